@@ -1,0 +1,144 @@
+#ifndef HONE_BACKENDS_DEVICE_H_
+#define HONE_BACKENDS_DEVICE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "hone/backends/device_info.h"
+#include "hone/backends/kernel_source.h"
+
+// Status codes tell failures apart throughout this interface:
+//   kInvalidArgument     the source does not compile, or the arguments do not fit the kernel
+//   kFailedPrecondition  the launch exceeds a limit of the device, or the driver refuses it
+//   kResourceExhausted   out of device or host memory, which may pass
+//   kDeadlineExceeded    the work did not end in time; the device is unusable
+//   kAborted             the device is lost, for good
+//   kUnavailable         no driver, or the device cannot be opened now
+
+namespace hone {
+
+// Offsets of views that kernels get are multiples of this, which suits every driver.
+inline constexpr uint64_t kViewAlignment = 4096;
+
+// A range of a cl_mem or a VkBuffer. Owns nothing.
+struct BufferView {
+  void* handle = nullptr;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  // Guard bytes after the range. A backend whose driver drops writes past the end of a binding
+  // binds these too, unless the kernel asks for the buffer's length.
+  uint64_t slack = 0;
+
+  BufferView Slice(uint64_t from, uint64_t bytes) const { return {handle, offset + from, bytes}; }
+};
+
+struct Scalar {
+  uint64_t bits = 0;
+  uint32_t size = 0;
+
+  template <typename T>
+  static Scalar Of(T value) {
+    static_assert(sizeof(T) <= sizeof(bits));
+    Scalar scalar{.size = sizeof(T)};
+    std::memcpy(&scalar.bits, &value, sizeof(T));
+    return scalar;
+  }
+};
+
+// An OpenCL __local argument. Vulkan skips it.
+struct LocalMemory {
+  uint64_t bytes = 0;
+};
+
+// OpenCL takes them in order. In Vulkan, buffers are bindings 0, 1, ... of set 0 and scalars are
+// push constants, both in order.
+using KernelArgument = std::variant<BufferView, Scalar, LocalMemory>;
+
+// Device memory. Must not outlive its device.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual BufferView view() const = 0;
+};
+
+// A compiled kernel with a fixed workgroup size. Must not outlive its device.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  // Equal for two kernels only if they run the same code with the same workgroup size.
+  virtual std::string CodeFingerprint() const = 0;
+
+  // Whether the arguments fit the kernel, and the launch fits the device. Launches nothing.
+  virtual absl::Status Check(const Dimensions& groups,
+                             std::span<const KernelArgument> arguments) const = 0;
+
+  // The hot path: enqueues on a cl_command_queue or records into a VkCommandBuffer, without
+  // checking or waiting. Thread-safe for different streams.
+  virtual absl::Status Enqueue(void* stream, const Dimensions& groups,
+                               std::span<const KernelArgument> arguments) const = 0;
+};
+
+struct LaunchCommand {
+  const Kernel* kernel = nullptr;
+  Dimensions groups = {1, 1, 1};
+  std::vector<KernelArgument> arguments;
+};
+struct CopyCommand {
+  BufferView from;
+  BufferView to;
+};
+struct FillCommand {
+  BufferView buffer;  // Its offset and size are multiples of 4.
+  uint32_t pattern = 0;
+};
+// These come in pairs that do not nest, around at least one command.
+struct StartTimer {};
+struct StopTimer {};
+using Command = std::variant<LaunchCommand, CopyCommand, FillCommand, StartTimer, StopTimer>;
+
+// A device that hone opened or adopted. Compile and Allocate are thread-safe. Write, Read and Run
+// use the queue, one thread at a time, and return when the device has finished.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  // A compile error carries the compiler's log. A kernel whose workgroup or shared memory exceeds
+  // the device's limits may be refused here already.
+  virtual absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) = 0;
+
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) = 0;
+  virtual absl::Status Write(std::span<const std::byte> from, const BufferView& to) = 0;
+  virtual absl::Status Read(const BufferView& from, std::span<std::byte> to) = 0;
+
+  // Checks every launch, then runs the commands in order, each after the one before has ended.
+  // Returns the device's time for each timer. No timer counts code that a driver generates lazily.
+  virtual absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
+                                                          absl::Duration timeout) = 0;
+};
+
+// One API's drivers.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Api api() const = 0;
+  // Empty, not an error, where no driver is installed.
+  virtual absl::StatusOr<std::vector<DeviceInfo>> ListDevices() const = 0;
+  virtual absl::StatusOr<std::unique_ptr<Device>> Open(int index) const = 0;
+};
+
+}  // namespace hone
+
+#endif  // HONE_BACKENDS_DEVICE_H_

@@ -1,0 +1,36 @@
+#ifndef HONE_BACKENDS_KERNEL_SOURCE_H_
+#define HONE_BACKENDS_KERNEL_SOURCE_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace hone {
+
+using Dimensions = std::array<uint32_t, 3>;
+
+// A macro or, where a shader declares one of this name, a specialization constant.
+struct Definition {
+  std::string name;
+  std::string value;  // As a macro's body: 64, 0.5, float4. Booleans are 1 and 0.
+};
+
+// All that a backend needs to compile one kernel. Backends read no files.
+struct KernelSource {
+  std::string name;  // For messages, such as "saxpy.cl".
+  // OpenCL C, GLSL, or SPIR-V (told by its magic number), with includes already expanded.
+  std::shared_ptr<const std::string> code;
+  std::string entry;  // Names the OpenCL kernel. For SPIR-V, chooses among several entry points.
+  std::vector<Definition> definitions;
+  std::vector<std::string> options;
+  // The workgroup size that it will be launched with. It sets a shader's local_size_x_id
+  // constants, and a shader that declares another size is an error.
+  Dimensions local = {1, 1, 1};
+  uint32_t subgroup_size = 0;  // 0: the driver chooses.
+};
+
+}  // namespace hone
+
+#endif  // HONE_BACKENDS_KERNEL_SOURCE_H_

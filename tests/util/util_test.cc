@@ -1,0 +1,37 @@
+#include <filesystem>
+
+#include "hone/tests/support/testing.h"
+#include "hone/util/errors.h"
+#include "hone/util/files.h"
+
+namespace hone {
+namespace {
+
+TEST(SuggestionTest, NamesTheClosestOrListsThemAll) {
+  EXPECT_EQ(Suggestion("GRUOP", {"ITEMS", "GROUP"}), " (did you mean GROUP?)");
+  EXPECT_EQ(Suggestion("group", {"ITEMS", "GROUP"}), " (did you mean GROUP?)");
+  EXPECT_EQ(Suggestion("zebra", {"ITEMS", "GROUP"}), " (known: ITEMS, GROUP)");
+}
+
+TEST(FilesTest, TextLosesItsByteOrderMarkAndCarriageReturns) {
+  const std::filesystem::path path = NewFolder() / "new" / "text";
+  ASSERT_OK(ReplaceFile(path, "\xEF\xBB\xBFx\r\ny\r\n"));
+  ASSERT_OK_AND_ASSIGN(const std::string text, ReadTextFile(path, 100));
+  EXPECT_EQ(text, "x\ny\n");
+}
+
+TEST(FilesTest, RefusesWhatIsMissingOrPastTheLimit) {
+  EXPECT_TRUE(absl::IsNotFound(ReadFile(NewFolder() / "absent", 100).status()));
+  EXPECT_THAT(ReadFile("/dev/zero", 100), FailsWith("limit of 100 bytes"));
+  EXPECT_THAT(ReadFile(NewFolder(), 1 << 20), FailsWith("Is a directory"));
+}
+
+TEST(FilesTest, AFailedReplacementLeavesNoDraft) {
+  const std::filesystem::path folder = NewFolder();
+  std::filesystem::create_directory(folder / "taken");
+  EXPECT_THAT(ReplaceFile(folder / "taken", "x"), FailsWith("cannot write"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+}
+
+}  // namespace
+}  // namespace hone
