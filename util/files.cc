@@ -61,14 +61,18 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
   return bytes;
 }
 
+absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
+  if (bytes.find('\0') != std::string_view::npos) {
+    return absl::InvalidArgumentError("not UTF-8 text (it has NUL bytes); save it as UTF-8");
+  }
+  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes) {
   HONE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, max_bytes));
-  if (bytes.find('\0') != std::string::npos) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path.string(), ": not UTF-8 text (it has NUL bytes); save it as UTF-8"));
-  }
-  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
-                             {{"\r\n", "\n"}, {"\r", "\n"}});
+  absl::StatusOr<std::string> text = DecodeText(bytes);
+  if (!text.ok()) return At(path.string(), text.status());
+  return text;
 }
 
 absl::Status WriteAll(int fd, std::string_view bytes) {

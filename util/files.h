@@ -35,7 +35,10 @@ class FileDescriptor {
 // is longer than `max_bytes`.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes);
 
-// Like ReadFile, without a UTF-8 byte-order mark and with every line ending in "\n".
+// The text without a UTF-8 byte-order mark, and with every line ending in "\n".
+absl::StatusOr<std::string> DecodeText(std::string_view bytes);
+
+// ReadFile, then DecodeText.
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes);
 
 // Writes all of `bytes`, through interruptions and short writes.
