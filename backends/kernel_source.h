@@ -15,6 +15,9 @@ using Dimensions = std::array<uint32_t, 3>;
 struct Definition {
   std::string name;
   std::string value;  // As a macro's body: 64, 0.5, float4. Booleans are 1 and 0.
+  // Something else reads it, such as the number of groups or another launch. Without this, SPIR-V
+  // that has no constant of this name is an error, unless the value is its workgroup size.
+  bool used_elsewhere = false;
 };
 
 // All that a backend needs to compile one kernel. Backends read no files.

@@ -1,0 +1,63 @@
+#ifndef HONE_BACKENDS_OPENCL_KERNEL_H_
+#define HONE_BACKENDS_OPENCL_KERNEL_H_
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/backends/device.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/opencl/cl.h"
+#include "hone/backends/opencl/context.h"
+#include "hone/backends/opencl/handles.h"
+#include "hone/backends/opencl/signature.h"
+#include "hone/backends/opencl/sub_buffers.h"
+
+namespace hone::opencl {
+
+class OpenClKernel final : public Kernel {
+ public:
+  static absl::StatusOr<std::unique_ptr<Kernel>> Compile(const Context& context,
+                                                         const KernelSource& source);
+  ~OpenClKernel() override;
+
+  std::string CodeFingerprint() const override;
+  absl::Status Check(const Dimensions& groups,
+                     std::span<const KernelArgument> arguments) const override;
+  absl::Status Enqueue(void* stream, const Dimensions& groups,
+                       std::span<const KernelArgument> arguments) const override;
+
+  // `event` may be null. A launch of no groups does nothing, and makes no event.
+  absl::Status Launch(cl_command_queue queue, const Dimensions& groups,
+                      std::span<const KernelArgument> arguments, SubBuffers& sub_buffers,
+                      cl_event* event) const;
+
+ private:
+  OpenClKernel(const Context& context, const KernelSource& source, const std::string& text,
+               OwnedProgram program, OwnedKernel kernel);
+
+  absl::Status CheckWorkgroup() const;
+  // The caller holds `arguments_mutex_`.
+  absl::Status SetArguments(std::span<const KernelArgument> arguments,
+                            SubBuffers& sub_buffers) const;
+
+  const Context& context_;
+  std::string name_;
+  Dimensions local_;
+  std::string text_fingerprint_;
+  std::string launch_fingerprint_;
+  OwnedProgram program_;
+  OwnedKernel kernel_;
+  Signature signature_;
+  uint64_t static_local_bytes_;
+  // A cl_kernel holds its arguments from when they are set until it is enqueued.
+  mutable std::mutex arguments_mutex_;
+};
+
+}  // namespace hone::opencl
+
+#endif  // HONE_BACKENDS_OPENCL_KERNEL_H_

@@ -1,0 +1,114 @@
+#include "hone/backends/select.h"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "hone/backends/device.h"
+#include "hone/backends/device_info.h"
+#include "hone/keys/api.h"
+#include "hone/util/status_macros.h"
+#include "re2/re2.h"
+
+namespace hone {
+namespace {
+
+struct Selector {
+  std::optional<Api> api;
+  std::function<bool(const DeviceInfo&)> matches = [](const DeviceInfo&) { return true; };
+};
+
+absl::StatusOr<Selector> ParseSelector(std::string_view text) {
+  const size_t colon = text.find(':');
+  Selector selector{.api = ApiNamed(absl::AsciiStrToLower(text.substr(0, colon)))};
+  if (selector.api.has_value()) {
+    if (colon == std::string_view::npos) return selector;
+    text.remove_prefix(colon + 1);
+    if (int index = 0; absl::SimpleAtoi(text, &index)) {
+      selector.matches = [index](const DeviceInfo& device) { return device.index == index; };
+      return selector;
+    }
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(false);
+  const auto pattern = std::make_shared<const RE2>(text, options);
+  if (!pattern->ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "device \"", text, "\" is not opencl, vulkan, vulkan:N or a pattern: ", pattern->error()));
+  }
+  // A name pasted from a listing, such as "Intel(R) Arc(TM)", does not match itself as a pattern.
+  selector.matches = [pattern](const DeviceInfo& device) {
+    return RE2::PartialMatch(device.adapter.name, *pattern) ||
+           absl::StrContainsIgnoreCase(device.adapter.name, pattern->pattern());
+  };
+  return selector;
+}
+
+std::string_view WhatToInstall(Api api) {
+  return api == Api::kOpenCl ? "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU"
+                             : "install your GPU's driver for Vulkan 1.2 or later, with push "
+                               "descriptors, or mesa-vulkan-drivers for the CPU";
+}
+
+std::string_view KindText(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::kDiscreteGpu:
+      return "discrete GPU";
+    case DeviceKind::kIntegratedGpu:
+      return "integrated GPU";
+    case DeviceKind::kCpu:
+      return "a CPU, not a GPU";
+    case DeviceKind::kOther:
+      break;
+  }
+  return "accelerator";
+}
+
+}  // namespace
+
+absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
+                                        std::string_view selector) {
+  selector = absl::StripAsciiWhitespace(selector);
+  HONE_ASSIGN_OR_RETURN(const Selector wanted, ParseSelector(selector));
+  std::optional<DeviceInfo> best;
+  std::string found;
+  for (const Backend* backend : backends) {
+    if (wanted.api.has_value() && wanted.api != backend->api()) continue;
+    // One API's broken driver must not hide the other's devices.
+    const absl::StatusOr<std::vector<DeviceInfo>> devices = backend->ListDevices();
+    if (!devices.ok() || devices->empty()) {
+      absl::StrAppend(&found, "\n  ", ApiName(backend->api()), ": ",
+                      devices.ok() ? "no device" : devices.status().message(), "; ",
+                      WhatToInstall(backend->api()));
+      continue;
+    }
+    for (const DeviceInfo& device : *devices) {
+      absl::StrAppend(&found, "\n  ", Describe(device));
+      if (wanted.matches(device) && (!best.has_value() || device.kind < best->kind)) best = device;
+    }
+    if (best.has_value() && best->kind == DeviceKind::kDiscreteGpu) break;
+  }
+  if (best.has_value()) return *best;
+  return absl::NotFoundError(
+      absl::StrCat(selector.empty() ? "there is no device"
+                                    : absl::StrCat("no device matches \"", selector, "\""),
+                   found.empty() ? ": this program was built without that API" : ":", found));
+}
+
+std::string Describe(const DeviceInfo& device) {
+  return absl::StrCat(ApiName(device.adapter.api), ":", device.index, " ", device.adapter.name,
+                      " (", KindText(device.kind), ", driver ", device.adapter.driver, ")");
+}
+
+}  // namespace hone

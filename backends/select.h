@@ -1,0 +1,25 @@
+#ifndef HONE_BACKENDS_SELECT_H_
+#define HONE_BACKENDS_SELECT_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "hone/backends/device.h"
+#include "hone/backends/device_info.h"
+
+namespace hone {
+
+// The best device that `selector` allows: a GPU before a CPU, and then in the order of `backends`.
+// The selector is empty, an API ("vulkan"), an API and an index ("vulkan:1"), or a pattern of the
+// name (RE2, in any case). Starts no more drivers than the answer needs. No match is kNotFound.
+absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
+                                        std::string_view selector);
+
+// Such as "vulkan:0 NVIDIA H100 (discrete GPU, driver NVIDIA 580.65)".
+std::string Describe(const DeviceInfo& device);
+
+}  // namespace hone
+
+#endif  // HONE_BACKENDS_SELECT_H_
