@@ -65,7 +65,8 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
   if (bytes.find('\0') != std::string_view::npos) {
     return absl::InvalidArgumentError("not UTF-8 text (it has NUL bytes); save it as UTF-8");
   }
-  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
+                             {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes) {

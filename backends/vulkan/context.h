@@ -1,0 +1,61 @@
+#ifndef HONE_BACKENDS_VULKAN_CONTEXT_H_
+#define HONE_BACKENDS_VULKAN_CONTEXT_H_
+
+#include <vulkan/vulkan_core.h>
+
+#include <utility>
+
+#include "hone/backends/device_health.h"
+#include "hone/backends/vulkan/physical_device.h"
+#include "hone/backends/vulkan/vulkan_backend.h"
+
+namespace hone::vulkan {
+
+// What a device shares with its kernels, buffers and queue.
+struct Context {
+  ~Context() {
+    if (owns_device && !health.hung()) vkDestroyDevice(handles.device, nullptr);
+  }
+
+  VkDevice device() const { return handles.device; }
+
+  PhysicalDevice physical;
+  VulkanHandles handles;
+  bool owns_device = false;
+  PFN_vkCmdPushDescriptorSetKHR push_descriptors = nullptr;
+  DeviceHealth health;
+};
+
+// Owns an object of a device.
+template <typename Handle, void (*Destroy)(VkDevice, Handle, const VkAllocationCallbacks*)>
+class Owned {
+ public:
+  explicit Owned(const Context& context) : context_(context) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { Reset(); }
+
+  Handle get() const { return handle_; }
+
+  // Calls a vkCreate* function, in place of the object so far.
+  VkResult Create(auto create, const auto& info) {
+    Reset();
+    Handle handle = VK_NULL_HANDLE;
+    const VkResult result = create(context_.device(), &info, nullptr, &handle);
+    if (result == VK_SUCCESS) handle_ = handle;
+    return result;
+  }
+
+ private:
+  void Reset() {
+    if (handle_ == VK_NULL_HANDLE || context_.health.hung()) return;
+    Destroy(context_.device(), std::exchange(handle_, VK_NULL_HANDLE), nullptr);
+  }
+
+  const Context& context_;
+  Handle handle_ = VK_NULL_HANDLE;
+};
+
+}  // namespace hone::vulkan
+
+#endif  // HONE_BACKENDS_VULKAN_CONTEXT_H_

@@ -1,0 +1,70 @@
+#include "hone/backends/vulkan/device.h"
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/backends/checks.h"
+#include "hone/backends/device.h"
+#include "hone/backends/device_info.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/buffer.h"
+#include "hone/backends/vulkan/kernel.h"
+#include "hone/backends/vulkan/physical_device.h"
+#include "hone/backends/vulkan/specialization.h"
+#include "hone/backends/vulkan/vulkan_backend.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone::vulkan {
+
+absl::StatusOr<std::unique_ptr<Device>> VulkanDevice::Create(PhysicalDevice physical,
+                                                             VulkanHandles handles,
+                                                             bool owns_device) {
+  if (physical.api_version < VK_API_VERSION_1_3) handles.features.maintenance4 = false;
+  if (!handles.features.subgroup_size_control) {
+    DeviceLimits& limits = physical.info.limits;
+    limits.min_subgroup_size = limits.max_subgroup_size = limits.subgroup_size;
+    physical.max_subgroups = 0;
+  }
+  std::unique_ptr<VulkanDevice> device(new VulkanDevice(std::move(physical), handles, owns_device));
+  if (device->context_.push_descriptors == nullptr) {
+    return absl::InvalidArgumentError(
+        "the VkDevice must be created with the extension VK_KHR_push_descriptor");
+  }
+  return device;
+}
+
+VulkanDevice::VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, bool owns_device)
+    : context_{.physical = std::move(physical),
+               .handles = handles,
+               .owns_device = owns_device,
+               .push_descriptors = reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(
+                   vkGetDeviceProcAddr(handles.device, "vkCmdPushDescriptorSetKHR"))},
+      compiler_(context_.physical.api_version),
+      queue_(context_),
+      staging_(context_, queue_) {}
+
+absl::StatusOr<std::unique_ptr<Kernel>> VulkanDevice::Compile(const KernelSource& source) {
+  HONE_RETURN_IF_ERROR(context_.health.Check());
+  absl::StatusOr<std::unique_ptr<Kernel>> kernel = Build(source);
+  if (!kernel.ok()) return At(source.name, kernel.status());
+  return kernel;
+}
+
+absl::StatusOr<std::unique_ptr<Kernel>> VulkanDevice::Build(const KernelSource& source) {
+  HONE_RETURN_IF_ERROR(CheckSource(source, info().limits));
+  HONE_ASSIGN_OR_RETURN(const SpecializedShader shader, compiler_.Compile(source));
+  return VulkanKernel::Create(context_, source, shader);
+}
+
+absl::StatusOr<std::unique_ptr<Buffer>> VulkanDevice::Allocate(uint64_t bytes) {
+  HONE_RETURN_IF_ERROR(context_.health.Check());
+  return VulkanBuffer::Allocate(context_, bytes, VulkanBuffer::Place::kDevice);
+}
+
+}  // namespace hone::vulkan

@@ -1,0 +1,59 @@
+#ifndef HONE_BACKENDS_VULKAN_DEVICE_H_
+#define HONE_BACKENDS_VULKAN_DEVICE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "hone/backends/device.h"
+#include "hone/backends/device_info.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/physical_device.h"
+#include "hone/backends/vulkan/queue.h"
+#include "hone/backends/vulkan/shader_compiler.h"
+#include "hone/backends/vulkan/staging.h"
+#include "hone/backends/vulkan/vulkan_backend.h"
+
+namespace hone::vulkan {
+
+class VulkanDevice final : public Device {
+ public:
+  // With `owns_device`, destroys the VkDevice in the end, also after a failure.
+  static absl::StatusOr<std::unique_ptr<Device>> Create(PhysicalDevice physical,
+                                                        VulkanHandles handles, bool owns_device);
+
+  const DeviceInfo& info() const override { return context_.physical.info; }
+  absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) override;
+  absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) override;
+
+  absl::Status Write(std::span<const std::byte> from, const BufferView& to) override {
+    return staging_.Write(from, to);
+  }
+  absl::Status Read(const BufferView& from, std::span<std::byte> to) override {
+    return staging_.Read(from, to);
+  }
+  absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
+                                                  absl::Duration timeout) override {
+    return queue_.Run(commands, timeout);
+  }
+
+ private:
+  VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, bool owns_device);
+
+  absl::StatusOr<std::unique_ptr<Kernel>> Build(const KernelSource& source);
+
+  Context context_;
+  ShaderCompiler compiler_;
+  Queue queue_;
+  Staging staging_;
+};
+
+}  // namespace hone::vulkan
+
+#endif  // HONE_BACKENDS_VULKAN_DEVICE_H_

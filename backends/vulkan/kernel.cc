@@ -1,0 +1,233 @@
+#include "hone/backends/vulkan/kernel.h"
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "hone/backends/checks.h"
+#include "hone/backends/device.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/buffer.h"
+#include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/reflection.h"
+#include "hone/backends/vulkan/result.h"
+#include "hone/backends/vulkan/shader_checks.h"
+#include "hone/backends/vulkan/specialization.h"
+#include "hone/keys/fingerprint.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone::vulkan {
+namespace {
+
+VkDescriptorType TypeOf(const Binding& binding) {
+  return binding.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+VkResult CreateComputePipeline(VkDevice device, const VkComputePipelineCreateInfo* info,
+                               const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
+  // No VkPipelineCache: a sweep never repeats a pipeline, and its threads would share a lock.
+  return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, allocator, pipeline);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Kernel>> VulkanKernel::Create(const Context& context,
+                                                             const KernelSource& source,
+                                                             const SpecializedShader& shader) {
+  HONE_RETURN_IF_ERROR(CheckShader(shader.interface, source, context));
+  std::unique_ptr<VulkanKernel> kernel(new VulkanKernel(context, source, shader));
+  HONE_RETURN_IF_ERROR(kernel->CreateLayout());
+  HONE_RETURN_IF_ERROR(kernel->CreatePipeline());
+  return kernel;
+}
+
+VulkanKernel::VulkanKernel(const Context& context, const KernelSource& source,
+                           const SpecializedShader& shader)
+    : context_(context),
+      name_(source.name),
+      interface_(shader.interface),
+      words_(shader.words),
+      subgroup_size_(source.subgroup_size),
+      set_layout_(context),
+      layout_(context),
+      pipeline_(context) {}
+
+absl::Status VulkanKernel::CreateLayout() {
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  bindings.reserve(interface_.bindings.size());
+  for (const Binding& binding : interface_.bindings) {
+    bindings.push_back({binding.index, TypeOf(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  }
+  const VkDescriptorSetLayoutCreateInfo set{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+      .bindingCount = static_cast<uint32_t>(bindings.size()),
+      .pBindings = bindings.data()};
+  HONE_RETURN_IF_ERROR(
+      ToStatus(set_layout_.Create(vkCreateDescriptorSetLayout, set), "creating the bindings"));
+  VkDescriptorSetLayout set_layout = set_layout_.get();
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, interface_.push_bytes};
+  const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = 1,
+                                          .pSetLayouts = &set_layout,
+                                          .pushConstantRangeCount = range.size == 0 ? 0U : 1U,
+                                          .pPushConstantRanges = &range};
+  return ToStatus(layout_.Create(vkCreatePipelineLayout, layout), "creating the pipeline's layout");
+}
+
+absl::Status VulkanKernel::CreatePipeline() {
+  Owned<VkShaderModule, vkDestroyShaderModule> shader_module(context_);
+  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = std::span(words_).size_bytes(),
+                                      .pCode = words_.data()};
+  HONE_RETURN_IF_ERROR(
+      ToStatus(shader_module.Create(vkCreateShaderModule, code), "loading the shader"));
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = subgroup_size_};
+  // A device that cannot be asked has only one size, which CheckSource has seen to.
+  const bool requires_size = subgroup_size_ != 0 && context_.physical.max_subgroups != 0;
+  const VkComputePipelineCreateInfo pipeline{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .pNext = requires_size ? &required : nullptr,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = shader_module.get(),
+                .pName = interface_.entry.c_str()},
+      .layout = layout_.get()};
+  return ToStatus(pipeline_.Create(CreateComputePipeline, pipeline), "creating the pipeline");
+}
+
+std::string VulkanKernel::CodeFingerprint() const {
+  return Fingerprinter()
+      .Add(FingerprintOf(words_))
+      .Add(interface_.entry)
+      .Add(absl::StrJoin(interface_.local, " "))
+      .Add(absl::StrCat(subgroup_size_))
+      .Finish();
+}
+
+absl::Status VulkanKernel::Check(const Dimensions& groups,
+                                 std::span<const KernelArgument> arguments) const {
+  HONE_RETURN_IF_ERROR(At(name_, CheckArguments(arguments)));
+  return At(name_, CheckGroups(groups, context_.physical.info.limits));
+}
+
+// Arguments to spare are allowed: compilers drop what a shader does not use.
+absl::Status VulkanKernel::CheckArguments(std::span<const KernelArgument> arguments) const {
+  std::vector<BufferView> buffers;
+  std::vector<Scalar> scalars;
+  for (const KernelArgument& argument : arguments) {
+    if (const auto* view = std::get_if<BufferView>(&argument)) buffers.push_back(*view);
+    if (const auto* scalar = std::get_if<Scalar>(&argument)) scalars.push_back(*scalar);
+  }
+  for (const Binding& binding : interface_.bindings) {
+    if (binding.index >= buffers.size()) {
+      return absl::InvalidArgumentError(absl::StrCat("the shader uses binding ", binding.index,
+                                                     " but is given ", buffers.size(),
+                                                     " buffers, which are bound from 0"));
+    }
+    HONE_RETURN_IF_ERROR(
+        At(absl::StrCat("binding ", binding.index), CheckBuffer(binding, buffers[binding.index])));
+  }
+  if (scalars.size() < interface_.push_constants.size()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the shader has ", interface_.push_constants.size(),
+                     " push constants but is given ", scalars.size(), " scalars"));
+  }
+  for (size_t i = 0; i < interface_.push_constants.size(); ++i) {
+    const PushConstant& constant = interface_.push_constants[i];
+    if (constant.size != scalars[i].size) {
+      return absl::InvalidArgumentError(absl::StrCat("push constant ", i + 1, " (", constant.name,
+                                                     "): takes ", constant.size,
+                                                     " bytes but is given ", scalars[i].size));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status VulkanKernel::CheckBuffer(const Binding& binding, const BufferView& view) const {
+  if (view.size > MaxRange(binding)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(view.size, " bytes exceed the device's limit of ", MaxRange(binding)));
+  }
+  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
+  return CheckView(view, binding.is_uniform ? limits.minUniformBufferOffsetAlignment
+                                            : limits.minStorageBufferOffsetAlignment);
+}
+
+uint64_t VulkanKernel::MaxRange(const Binding& binding) const {
+  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
+  return binding.is_uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
+}
+
+VkDescriptorBufferInfo VulkanKernel::Describe(const Binding& binding,
+                                              const BufferView& view) const {
+  const uint64_t range = view.size + (binding.length_is_read ? 0 : view.slack);
+  // A range cannot be empty, but one byte holds no element of any wider type.
+  if (range == 0) return {BufferOf(view), 0, 1};
+  return {BufferOf(view), view.offset, std::min(range, MaxRange(binding))};
+}
+
+absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
+                                   std::span<const KernelArgument> arguments) const {
+  // NOLINTBEGIN(*-member-init): clearing these would cost more than the rest of the call.
+  std::array<VkDescriptorBufferInfo, kMaxBindings> buffers;
+  std::array<VkWriteDescriptorSet, kMaxBindings> writes;
+  std::array<std::byte, kMaxPushBytes> push;
+  // NOLINTEND(*-member-init)
+  std::memset(push.data(), 0, interface_.push_bytes);
+  uint32_t next_binding = 0;
+  uint32_t bound = 0;
+  size_t pushed = 0;
+  for (const KernelArgument& argument : arguments) {
+    if (const auto* view = std::get_if<BufferView>(&argument)) {
+      const uint32_t index = next_binding++;
+      if (bound == interface_.bindings.size() || interface_.bindings[bound].index != index)
+        continue;
+      const Binding& binding = interface_.bindings[bound];
+      buffers[bound] = Describe(binding, *view);
+      writes[bound] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                       .dstBinding = index,
+                       .descriptorCount = 1,
+                       .descriptorType = TypeOf(binding),
+                       .pBufferInfo = &buffers[bound]};
+      ++bound;
+    } else if (const auto* scalar = std::get_if<Scalar>(&argument);
+               scalar != nullptr && pushed < interface_.push_constants.size()) {
+      const PushConstant& constant = interface_.push_constants[pushed++];
+      std::memcpy(&push[constant.offset], &scalar->bits, constant.size);
+    }
+  }
+  if (bound != interface_.bindings.size() || pushed != interface_.push_constants.size()) {
+    return Check(groups, arguments);
+  }
+  auto* commands = static_cast<VkCommandBuffer>(stream);
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
+  if (bound != 0) {
+    context_.push_descriptors(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, bound,
+                              writes.data());
+  }
+  if (pushed != 0) {
+    vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       interface_.push_bytes, push.data());
+  }
+  vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+  return absl::OkStatus();
+}
+
+}  // namespace hone::vulkan

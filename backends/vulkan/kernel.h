@@ -1,0 +1,57 @@
+#ifndef HONE_BACKENDS_VULKAN_KERNEL_H_
+#define HONE_BACKENDS_VULKAN_KERNEL_H_
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/backends/device.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/reflection.h"
+#include "hone/backends/vulkan/specialization.h"
+#include "hone/backends/vulkan/spirv_module.h"
+
+namespace hone::vulkan {
+
+// A compute pipeline.
+class VulkanKernel final : public Kernel {
+ public:
+  static absl::StatusOr<std::unique_ptr<Kernel>> Create(const Context& context,
+                                                        const KernelSource& source,
+                                                        const SpecializedShader& shader);
+
+  std::string CodeFingerprint() const override;
+  absl::Status Check(const Dimensions& groups,
+                     std::span<const KernelArgument> arguments) const override;
+  absl::Status Enqueue(void* stream, const Dimensions& groups,
+                       std::span<const KernelArgument> arguments) const override;
+
+ private:
+  VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
+
+  absl::Status CreateLayout();
+  absl::Status CreatePipeline();
+  absl::Status CheckArguments(std::span<const KernelArgument> arguments) const;
+  absl::Status CheckBuffer(const Binding& binding, const BufferView& view) const;
+  uint64_t MaxRange(const Binding& binding) const;
+  VkDescriptorBufferInfo Describe(const Binding& binding, const BufferView& view) const;
+
+  const Context& context_;
+  std::string name_;
+  ShaderInterface interface_;
+  SpirvWords words_;
+  uint32_t subgroup_size_;
+  Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
+  Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
+  Owned<VkPipeline, vkDestroyPipeline> pipeline_;
+};
+
+}  // namespace hone::vulkan
+
+#endif  // HONE_BACKENDS_VULKAN_KERNEL_H_

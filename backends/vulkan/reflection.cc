@@ -1,0 +1,197 @@
+#include "hone/backends/vulkan/reflection.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "hone/backends/vulkan/spirv_module.h"
+#include "hone/backends/vulkan/type_layout.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone::vulkan {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+using spv::StorageClass;
+using Instruction = SpirvModule::Instruction;
+
+struct EntryPoint {
+  std::string name;
+  uint32_t function = 0;
+  std::span<const uint32_t> local_size;  // Literals, unless `local_size_is_ids`.
+  bool local_size_is_ids = false;
+};
+
+absl::StatusOr<EntryPoint> FindEntryPoint(const SpirvModule& spirv, std::string_view wanted) {
+  std::vector<std::string> names;
+  EntryPoint entry;
+  for (const Instruction& declared : spirv.declarations()) {
+    if (declared.op != Op::kEntryPoint || declared.operands[0] != spv::kGlCompute) continue;
+    names.push_back(SpirvModule::Text(declared.operands.subspan(2)));
+    if (names.size() == 1 || names.back() == wanted) entry = {names.back(), declared.operands[1]};
+  }
+  if (names.empty()) return absl::InvalidArgumentError("there is no compute shader in the SPIR-V");
+  if (names.size() > 1 && entry.name != wanted) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no entry point named \"", wanted, "\"", Suggestion(wanted, names)));
+  }
+  // The built-in, which comes later in a module, overrides the execution modes.
+  for (const Instruction& declared : spirv.declarations()) {
+    if ((declared.op == Op::kExecutionMode || declared.op == Op::kExecutionModeId) &&
+        declared.operands[0] == entry.function &&
+        (declared.operands[1] == spv::kLocalSize || declared.operands[1] == spv::kLocalSizeId)) {
+      entry.local_size = declared.operands.subspan(2);
+      entry.local_size_is_ids = declared.operands[1] == spv::kLocalSizeId;
+    } else if ((declared.op == Op::kConstantComposite ||
+                declared.op == Op::kSpecConstantComposite) &&
+               spirv.Decoration(declared.result, Decoration::kBuiltIn) == spv::kWorkgroupSize) {
+      entry.local_size = declared.operands;
+      entry.local_size_is_ids = true;
+    }
+  }
+  if (entry.local_size.size() != 3) {
+    return absl::InvalidArgumentError("the shader declares no workgroup size");
+  }
+  return entry;
+}
+
+// The ids that an entry point reaches.
+struct Uses {
+  absl::flat_hash_set<uint32_t> used;
+  absl::flat_hash_set<uint32_t> measured;
+  bool measures_indirectly = false;  // Through a pointer, which may be to any buffer.
+};
+
+Uses UsesOf(const SpirvModule& spirv, uint32_t entry_function) {
+  Uses uses;
+  for (std::vector<uint32_t> pending = {entry_function}; !pending.empty();) {
+    const uint32_t id = pending.back();
+    pending.pop_back();
+    const SpirvModule::Function* function = spirv.FindFunction(id);
+    if (!uses.used.insert(id).second || function == nullptr) continue;
+    pending.insert(pending.end(), function->used_ids.begin(), function->used_ids.end());
+    for (const uint32_t block : function->measured_ids) {
+      uses.measured.insert(block);
+      uses.measures_indirectly |= spirv.Declaration(block).op != Op::kVariable;
+    }
+  }
+  return uses;
+}
+
+uint32_t ValueType(const SpirvModule& spirv, const Instruction& variable) {
+  return spirv.Declaration(variable.type).operands[1];
+}
+
+absl::Status AddBinding(const SpirvModule& spirv, const Instruction& variable, const Uses& uses,
+                        std::vector<Binding>& bindings) {
+  const uint32_t type = ValueType(spirv, variable);
+  const Binding binding{
+      .index = spirv.Decoration(variable.result, Decoration::kBinding).value_or(0),
+      // Before SPIR-V 1.3, a storage buffer was a uniform that is decorated otherwise.
+      .is_uniform = static_cast<StorageClass>(variable.operands[0]) == StorageClass::kUniform &&
+                    spirv.Decoration(type, Decoration::kBlock).has_value(),
+      .length_is_read = uses.measures_indirectly || uses.measured.contains(variable.result)};
+  const auto refuse = [&binding](std::string_view reason) {
+    return absl::InvalidArgumentError(absl::StrCat("binding ", binding.index, " ", reason));
+  };
+  if (spirv.Declaration(type).op != Op::kTypeStruct) {
+    return refuse("must be one buffer: images, samplers and arrays of buffers are not supported");
+  }
+  if (spirv.Decoration(variable.result, Decoration::kDescriptorSet).value_or(0) != 0) {
+    return refuse("must be in set 0");
+  }
+  // Several variables may view one buffer as different types.
+  const auto place = std::ranges::lower_bound(bindings, binding.index, {}, &Binding::index);
+  if (place == bindings.end() || place->index != binding.index) {
+    bindings.insert(place, binding);
+  } else if (place->is_uniform != binding.is_uniform) {
+    return refuse("is both a uniform and a storage buffer");
+  } else {
+    place->length_is_read |= binding.length_is_read;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInterface& shader) {
+  Extent shared;
+  for (const Instruction& variable : spirv.declarations()) {
+    if (variable.op != Op::kVariable || !uses.used.contains(variable.result)) continue;
+    const auto storage = static_cast<StorageClass>(variable.operands[0]);
+    const uint32_t type = ValueType(spirv, variable);
+    if (storage == StorageClass::kWorkgroup) {
+      HONE_ASSIGN_OR_RETURN(const Extent extent, ExtentOf(spirv, type));
+      shared.Append(extent);
+    } else if (storage == StorageClass::kPushConstant) {
+      HONE_ASSIGN_OR_RETURN(shader.push_constants, ScalarsOf(spirv, type));
+    } else if (storage == StorageClass::kStorageBuffer || storage == StorageClass::kUniform ||
+               storage == StorageClass::kUniformConstant) {
+      HONE_RETURN_IF_ERROR(AddBinding(spirv, variable, uses, shader.bindings));
+    }
+  }
+  shader.shared_bytes = shared.size;
+  for (const PushConstant& constant : shader.push_constants) {
+    shader.push_bytes = std::max(shader.push_bytes, (constant.offset + constant.size + 3) / 4 * 4);
+  }
+  return absl::OkStatus();
+}
+
+SpecConstant::Type TypeOf(const Instruction& type) {
+  if (type.op == Op::kTypeBool) return SpecConstant::Type::kBool;
+  if (type.op == Op::kTypeFloat) return SpecConstant::Type::kFloat;
+  return type.operands[1] != 0 ? SpecConstant::Type::kSigned : SpecConstant::Type::kUnsigned;
+}
+
+}  // namespace
+
+absl::StatusOr<ShaderConstants> ReflectConstants(const SpirvModule& spirv, std::string_view entry) {
+  HONE_ASSIGN_OR_RETURN(const EntryPoint entry_point, FindEntryPoint(spirv, entry));
+  ShaderConstants constants;
+  for (const Instruction& declared : spirv.declarations()) {
+    const std::optional<uint32_t> id = spirv.Decoration(declared.result, Decoration::kSpecId);
+    if (!id.has_value()) continue;
+    const Instruction& type = spirv.Declaration(declared.type);
+    constants.all.push_back({*id, spirv.Name(declared.result), TypeOf(type),
+                             type.op == Op::kTypeBool ? 1 : type.operands[0]});
+  }
+  for (size_t axis = 0; entry_point.local_size_is_ids && axis < 3; ++axis) {
+    constants.local_size_ids[axis] =
+        spirv.Decoration(entry_point.local_size[axis], Decoration::kSpecId);
+  }
+  return constants;
+}
+
+absl::StatusOr<ShaderInterface> ReflectInterface(const SpirvModule& spirv, std::string_view entry) {
+  HONE_ASSIGN_OR_RETURN(const EntryPoint entry_point, FindEntryPoint(spirv, entry));
+  ShaderInterface shader{.entry = entry_point.name};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const uint32_t size = entry_point.local_size[axis];
+    HONE_ASSIGN_OR_RETURN(shader.local[axis],
+                          entry_point.local_size_is_ids ? SizeConstant(spirv, size) : size);
+  }
+  for (const Instruction& declared : spirv.declarations()) {
+    if (declared.op == Op::kCapability) {
+      shader.capabilities.push_back(static_cast<spv::Capability>(declared.operands[0]));
+    } else if (declared.op == Op::kExecutionModeId) {
+      shader.uses_local_size_id |= declared.operands[1] == spv::kLocalSizeId;
+    } else if (declared.op == Op::kTypeArray &&
+               spirv.Declaration(declared.operands[1]).op == Op::kConstant) {
+      // Constants can empty any array, which drivers answer with a crash.
+      HONE_RETURN_IF_ERROR(SizeConstant(spirv, declared.operands[1]).status());
+    }
+  }
+  HONE_RETURN_IF_ERROR(AddVariables(spirv, UsesOf(spirv, entry_point.function), shader));
+  return shader;
+}
+
+}  // namespace hone::vulkan

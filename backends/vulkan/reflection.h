@@ -1,0 +1,63 @@
+#ifndef HONE_BACKENDS_VULKAN_REFLECTION_H_
+#define HONE_BACKENDS_VULKAN_REFLECTION_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/spirv_module.h"
+
+namespace hone::vulkan {
+
+struct SpecConstant {
+  enum class Type : uint8_t { kBool, kSigned, kUnsigned, kFloat };
+
+  uint32_t id = 0;
+  std::string name;  // Empty if it has none.
+  Type type = Type::kBool;
+  uint32_t bits = 0;
+};
+
+// What can be set in a module before it is specialized.
+struct ShaderConstants {
+  std::vector<SpecConstant> all;
+  std::array<std::optional<uint32_t>, 3> local_size_ids;
+};
+
+struct Binding {
+  uint32_t index = 0;
+  bool is_uniform = false;
+  bool length_is_read = false;
+};
+
+// One scalar: vectors, arrays and structures are taken apart.
+struct PushConstant {
+  std::string name;
+  uint32_t offset = 0;
+  uint32_t size = 0;
+};
+
+// What an entry point of a specialized module uses.
+struct ShaderInterface {
+  std::string entry;
+  Dimensions local{};
+  bool uses_local_size_id = false;
+  std::vector<Binding> bindings;  // By rising index.
+  std::vector<PushConstant> push_constants;
+  uint32_t push_bytes = 0;
+  uint64_t shared_bytes = 0;
+  std::vector<spv::Capability> capabilities;
+};
+
+// `entry` matters only where the module has several compute entry points.
+absl::StatusOr<ShaderConstants> ReflectConstants(const SpirvModule& spirv, std::string_view entry);
+absl::StatusOr<ShaderInterface> ReflectInterface(const SpirvModule& spirv, std::string_view entry);
+
+}  // namespace hone::vulkan
+
+#endif  // HONE_BACKENDS_VULKAN_REFLECTION_H_

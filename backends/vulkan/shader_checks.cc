@@ -1,0 +1,89 @@
+#include "hone/backends/vulkan/shader_checks.h"
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "hone/backends/checks.h"
+#include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/enabled_features.h"
+#include "hone/backends/vulkan/reflection.h"
+#include "hone/backends/vulkan/spirv_module.h"
+#include "hone/util/status_macros.h"
+
+namespace hone::vulkan {
+namespace {
+
+struct Need {
+  spv::Capability capability;
+  bool VulkanFeatures::* feature;
+  std::string_view name;
+};
+
+using enum spv::Capability;
+constexpr auto kNeeds = std::to_array<Need>({
+    {kFloat16, &VulkanFeatures::shader_float16, "shaderFloat16"},
+    {kFloat64, &VulkanFeatures::shader_float64, "shaderFloat64"},
+    {kInt8, &VulkanFeatures::shader_int8, "shaderInt8"},
+    {kInt16, &VulkanFeatures::shader_int16, "shaderInt16"},
+    {kInt64, &VulkanFeatures::shader_int64, "shaderInt64"},
+    {kStorageBuffer8BitAccess, &VulkanFeatures::storage_buffer_8bit_access,
+     "storageBuffer8BitAccess"},
+    {kStorageBuffer16BitAccess, &VulkanFeatures::storage_buffer_16bit_access,
+     "storageBuffer16BitAccess"},
+    {kInt64Atomics, &VulkanFeatures::shader_buffer_int64_atomics, "shaderBufferInt64Atomics"},
+    {kAtomicFloat32Add, &VulkanFeatures::shader_buffer_float32_atomic_add,
+     "shaderBufferFloat32AtomicAdd"},
+    {kVulkanMemoryModel, &VulkanFeatures::vulkan_memory_model, "vulkanMemoryModel"},
+    {kCooperativeMatrix, &VulkanFeatures::cooperative_matrix, "cooperativeMatrix"},
+});
+
+absl::Status Lacks(std::string_view feature) {
+  return absl::FailedPreconditionError(absl::StrCat("the shader needs the feature ", feature,
+                                                    ", which the device lacks or has not enabled"));
+}
+
+absl::Status CheckAtMost(uint64_t count, uint64_t limit, std::string_view what) {
+  if (count <= limit) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat(count, " ", what, " exceed the limit of ", limit));
+}
+
+}  // namespace
+
+absl::Status CheckShader(const ShaderInterface& shader, const KernelSource& source,
+                         const Context& context) {
+  HONE_RETURN_IF_ERROR(CheckDeclaredWorkgroup(shader.local, source.local));
+  HONE_RETURN_IF_ERROR(CheckLocalMemory(shader.shared_bytes, context.physical.info.limits));
+  const VulkanFeatures& features = context.handles.features;
+  for (const Need& need : kNeeds) {
+    if (!(features.*need.feature) &&
+        std::ranges::count(shader.capabilities, need.capability) != 0) {
+      return Lacks(need.name);
+    }
+  }
+  if (shader.uses_local_size_id && !features.maintenance4) return Lacks("maintenance4");
+
+  const VkPhysicalDeviceLimits& limits = context.physical.limits;
+  const uint64_t uniform = std::ranges::count_if(shader.bindings, &Binding::is_uniform);
+  HONE_RETURN_IF_ERROR(CheckAtMost(shader.bindings.size(), kMaxBindings, "bindings"));
+  HONE_RETURN_IF_ERROR(
+      CheckAtMost(uniform, limits.maxPerStageDescriptorUniformBuffers, "uniform buffers"));
+  HONE_RETURN_IF_ERROR(CheckAtMost(shader.bindings.size() - uniform,
+                                   limits.maxPerStageDescriptorStorageBuffers, "storage buffers"));
+  if (source.subgroup_size != 0 && context.physical.max_subgroups != 0) {
+    HONE_RETURN_IF_ERROR(CheckAtMost(
+        Product(source.local), uint64_t{context.physical.max_subgroups} * source.subgroup_size,
+        absl::StrCat("threads in subgroups of ", source.subgroup_size)));
+  }
+  return CheckAtMost(shader.push_bytes, std::min(kMaxPushBytes, limits.maxPushConstantsSize),
+                     "bytes of push constants");
+}
+
+}  // namespace hone::vulkan
