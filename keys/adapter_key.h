@@ -2,8 +2,12 @@
 #define HONE_KEYS_ADAPTER_KEY_H_
 
 #include <compare>
+#include <ostream>
 #include <string>
+#include <string_view>
+#include <utility>
 
+#include "absl/status/statusor.h"
 #include "hone/keys/api.h"
 
 namespace hone {
@@ -16,7 +20,18 @@ struct AdapterKey {
   std::string name;
   std::string driver;
 
+  // api=vulkan vendor=NVIDIA name="NVIDIA H100" driver=580.95
+  std::string ToString() const;
+  static absl::StatusOr<AdapterKey> Parse(std::string_view text);
+
   friend auto operator<=>(const AdapterKey&, const AdapterKey&) = default;
+  friend std::ostream& operator<<(std::ostream& out, const AdapterKey& key) {
+    return out << key.ToString();
+  }
+  template <typename H>
+  friend H AbslHashValue(H hash, const AdapterKey& key) {
+    return H::combine(std::move(hash), key.api, key.vendor, key.name, key.driver);
+  }
 };
 
 }  // namespace hone
