@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "hone/cache/trial.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/space/value.h"
+#include "hone/util/files.h"
 
 namespace hone {
 
@@ -56,14 +58,26 @@ class Journal {
   static absl::StatusOr<std::unique_ptr<Journal>> Open(const std::filesystem::path& path,
                                                        const JournalHeader& header);
   static absl::StatusOr<JournalContents> Read(const std::filesystem::path& path);
+  // Reads no further than the header.
+  static absl::StatusOr<JournalHeader> ReadHeader(const std::filesystem::path& path);
 
   // What the file held when it was opened.
-  const JournalContents& earlier() const;
+  const JournalContents& earlier() const { return earlier_; }
 
   // Once these return, the record survives the death of the process. Several processes may append
   // to one file.
   absl::Status Append(const Trial& trial);
   absl::Status Append(const Verdict& verdict);
+
+ private:
+  Journal(std::filesystem::path path, FileDescriptor file, JournalContents earlier);
+
+  absl::Status AppendLine(std::string line);
+
+  const std::filesystem::path path_;
+  const FileDescriptor file_;
+  const JournalContents earlier_;
+  std::mutex mutex_;  // A file lock does not keep apart threads that share its descriptor.
 };
 
 }  // namespace hone

@@ -1,0 +1,126 @@
+#include "hone/cache/journal.h"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/log/log.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "hone/cache/file_lock.h"
+#include "hone/cache/journal_line.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+struct Scan {
+  JournalContents contents;
+  bool has_header = false;
+  int64_t damaged_lines = 0;
+};
+
+enum class Extent : uint8_t { kHeader, kWholeFile };
+
+absl::Status CannotRead(const std::filesystem::path& path) {
+  return {errno == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
+          absl::StrCat(path.string(), ": cannot read: ", std::generic_category().message(errno))};
+}
+
+// Line by line, so that the text of a long journal is never in memory at once.
+absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) {
+  std::vector<char> buffer(extent == Extent::kHeader ? 1 << 12 : 1 << 18);
+  std::ifstream file;
+  file.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
+  file.open(path, std::ios::binary);
+  if (!file.is_open()) return CannotRead(path);
+  Scan scan;
+  for (std::string text; std::getline(file, text);) {
+    const std::string_view line =
+        absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+    if (const int format = JournalFormatOf(line).value_or(0); format > kJournalFormat) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(path.string(), ": journal format ", format, " is newer than this hone's (",
+                       kJournalFormat, "); upgrade hone, or use another cache folder"));
+    }
+    const LineKind kind = ReadJournalLine(line, scan.contents);
+    if (kind == LineKind::kDamaged) ++scan.damaged_lines;
+    if (kind == LineKind::kHeader) scan.has_header = true;
+    if (scan.has_header && extent == Extent::kHeader) break;
+  }
+  if (file.bad()) return CannotRead(path);
+  return scan;
+}
+
+void WarnOfDamage(const std::filesystem::path& path, const Scan& scan) {
+  LOG_IF(WARNING, scan.damaged_lines > 0)
+      << path.string() << ": skipped " << scan.damaged_lines << " damaged line(s)";
+}
+
+absl::Status NotAJournal(const std::filesystem::path& path) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(path.string(), ": not a hone journal: it has no header"));
+}
+
+}  // namespace
+
+Journal::Journal(std::filesystem::path path, FileDescriptor file, JournalContents earlier)
+    : path_(std::move(path)), file_(std::move(file)), earlier_(std::move(earlier)) {}
+
+absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::filesystem::path& path,
+                                                       const JournalHeader& header) {
+  HONE_ASSIGN_OR_RETURN(FileDescriptor file, OpenOrCreate(path));
+  HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kWholeFile));
+  WarnOfDamage(path, scan);
+  JournalHeader& found = scan.contents.header;
+  if (!scan.has_header) found = header;
+  if (found.program != header.program || found.adapter != header.adapter ||
+      found.shape != header.shape) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        path.string(), ": holds the trials of another program, shape or device; move it away"));
+  }
+  std::unique_ptr<Journal> journal(new Journal(path, std::move(file), std::move(scan.contents)));
+  // Processes that create the file together may each write the header, which does no harm.
+  if (!scan.has_header) HONE_RETURN_IF_ERROR(journal->AppendLine(JournalLine(header)));
+  return journal;
+}
+
+absl::StatusOr<JournalContents> Journal::Read(const std::filesystem::path& path) {
+  HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kWholeFile));
+  if (!scan.has_header && scan.contents.trials.empty() && scan.damaged_lines > 0)
+    return NotAJournal(path);
+  WarnOfDamage(path, scan);
+  return std::move(scan.contents);
+}
+
+absl::StatusOr<JournalHeader> Journal::ReadHeader(const std::filesystem::path& path) {
+  HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kHeader));
+  if (!scan.has_header) return NotAJournal(path);
+  return std::move(scan.contents.header);
+}
+
+absl::Status Journal::Append(const Trial& trial) { return AppendLine(JournalLine(trial)); }
+
+absl::Status Journal::Append(const Verdict& verdict) { return AppendLine(JournalLine(verdict)); }
+
+absl::Status Journal::AppendLine(std::string line) {
+  const std::scoped_lock lock(mutex_);
+  const int fd = file_.get();
+  HONE_RETURN_IF_ERROR(At(path_.native(), LockExclusively(fd)));
+  const absl::Cleanup unlock = [fd] { flock(fd, LOCK_UN); };
+  // A writer that was killed, or ran out of disk, may have left half a line.
+  const off_t size = lseek(fd, 0, SEEK_END);
+  if (char last = 0; size > 0 && (pread(fd, &last, 1, size - 1) != 1 || last != '\n'))
+    line.insert(line.begin(), '\n');
+  return At(path_.native(), WriteAll(fd, line));
+}
+
+}  // namespace hone
