@@ -2,8 +2,10 @@
 #define HONE_SPACE_EXPRESSION_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -48,6 +50,8 @@ class Expression {
 
   // An error about this expression, in the form above.
   absl::Status Error(std::string_view cause) const;
+
+  const SyntaxTree& tree() const { return *tree_; }
 
  private:
   std::shared_ptr<const SyntaxTree> tree_;

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -25,6 +27,8 @@ struct Axis {
   std::vector<Value> values;  // Distinct, in the author's order.
 };
 
+struct SpaceData;
+
 // The valid configurations for one shape, device and filter. Immutable and cheap to copy.
 class Space {
  public:
@@ -36,8 +40,12 @@ class Space {
     std::vector<Expression> hints;
   };
 
-  // A space with no valid configuration is not an error: see WhyEmpty().
+  // A space with no valid configuration is not an error: see WhyEmpty(). One that is too large to
+  // list, and in which no valid configuration can be found, is. A pinned axis has one value.
   static absl::StatusOr<Space> Create(const SearchSpace& definition, const Options& options);
+  // The space of exactly these configurations, which may repeat.
+  static absl::StatusOr<Space> FromRows(std::vector<Axis> axes, const std::vector<Config>& rows,
+                                        std::vector<Expression> hints = {});
 
   const std::vector<Axis>& axes() const;
   // The product of the axes' lengths. Exact up to 2^53.
@@ -56,6 +64,13 @@ class Space {
 
   // A text that changes when the set of valid configurations does, and is the same in every run.
   std::string Signature() const;
+
+ private:
+  friend class Navigator;
+
+  explicit Space(std::shared_ptr<const SpaceData> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const SpaceData> data_;
 };
 
 // Whether `config` names exactly the parameters, with values that they allow, and meets every
