@@ -1,6 +1,7 @@
 #ifndef HONE_STRATEGIES_CONVERGENCE_H_
 #define HONE_STRATEGIES_CONVERGENCE_H_
 
+#include <cstdint>
 #include <optional>
 
 #include "hone/space/space.h"
@@ -19,6 +20,12 @@ class ConvergenceRule {
   void Restart();
 
   bool converged() const;
+
+ private:
+  int64_t patience_;
+  int64_t trials_ = 0;
+  int64_t last_gain_ = 0;  // The trial that set `milestone_`.
+  std::optional<double> milestone_;
 };
 
 }  // namespace hone

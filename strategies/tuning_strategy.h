@@ -7,8 +7,10 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
+#include "hone/strategies/annealing.h"
 #include "hone/strategies/bayesian.h"
 #include "hone/strategies/exhaustive.h"
+#include "hone/strategies/genetic.h"
 #include "hone/strategies/random.h"
 #include "hone/strategies/strategy.h"
 
@@ -18,7 +20,8 @@ namespace hone {
 using StrategyFactory = std::function<std::unique_ptr<Strategy>(const StrategyContext&)>;
 
 // A choice of strategy with its settings. Default-constructed, it is Bayesian.
-using TuningStrategy = std::variant<Bayesian, Exhaustive, Random, StrategyFactory>;
+using TuningStrategy =
+    std::variant<Bayesian, Exhaustive, Random, Genetic, SimulatedAnnealing, StrategyFactory>;
 
 // From its name on the command line, with default settings.
 absl::StatusOr<TuningStrategy> StrategyNamed(std::string_view name);
