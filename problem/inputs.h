@@ -1,0 +1,21 @@
+#ifndef HONE_PROBLEM_INPUTS_H_
+#define HONE_PROBLEM_INPUTS_H_
+
+#include <cstddef>
+#include <span>
+
+#include "absl/status/status.h"
+#include "hone/problem/problem.h"
+
+namespace hone {
+
+// Fills an input that has no `data`: with its expression, or at random. Every process gets the same
+// bytes.
+absl::Status FillInput(const Argument& input, const Bindings& constants, std::span<std::byte> to);
+
+// Whether elements from a file or a caller are as many as a buffer of `bytes` holds.
+absl::Status CheckDataSize(const Argument& buffer, const std::string& data, uint64_t bytes);
+
+}  // namespace hone
+
+#endif  // HONE_PROBLEM_INPUTS_H_

@@ -1,0 +1,57 @@
+#include "hone/problem/problem.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "hone/util/errors.h"
+
+namespace hone {
+
+const Argument* Problem::FindArgument(std::string_view argument) const {
+  const auto found = std::ranges::find(arguments, argument, &Argument::name);
+  return found == arguments.end() ? nullptr : &*found;
+}
+
+std::vector<Api> Problem::Apis() const {
+  std::vector<Api> apis = {Api::kOpenCl, Api::kVulkan};
+  for (const auto* specs : {&launches, &reference}) {
+    for (const LaunchSpec& spec : *specs) {
+      std::erase_if(apis, [&](Api api) { return !spec.sources.contains(api); });
+    }
+  }
+  return apis;
+}
+
+absl::Status Problem::SetShape(const Bindings& changes) {
+  for (const auto& [key, value] : changes) {
+    const auto found = shape.find(key);
+    if (found == shape.end()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " has no shape value ", key, Suggestion(key, Names(shape))));
+    }
+    if (found->second.get_if<int64_t>() == nullptr) {
+      found->second = value;
+    } else if (const std::optional<int64_t> integer = value.AsInteger()) {
+      found->second = *integer;
+    } else {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the shape value ", key, " must be a whole number, not ", value.ToString()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+Bindings Constants(const Bindings& shape, const DeviceFacts& device) {
+  Bindings constants = shape;
+  constants.insert({{"api", std::string(ApiName(device.api))},
+                    {"is_cpu", device.is_cpu},
+                    {"max_group_size", device.max_group_size},
+                    {"local_memory_bytes", device.local_memory_bytes},
+                    {"subgroup_size", device.subgroup_size},
+                    {"min_subgroup_size", device.min_subgroup_size},
+                    {"max_subgroup_size", device.max_subgroup_size},
+                    {"compute_units", device.compute_units}});
+  return constants;
+}
+
+}  // namespace hone

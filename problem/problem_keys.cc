@@ -1,0 +1,118 @@
+#include "hone/problem/problem_keys.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "hone/keys/fingerprint.h"
+
+namespace hone {
+namespace {
+
+std::string_view Text(const std::optional<Expression>& expression) {
+  return expression ? std::string_view(expression->text()) : "";
+}
+
+std::string_view Text(const SharedBytes& bytes) { return bytes ? std::string_view(*bytes) : ""; }
+
+void AddLaunches(const std::vector<LaunchSpec>& launches, Api api, Fingerprinter& fingerprint) {
+  for (const LaunchSpec& launch : launches) {
+    if (const auto source = launch.sources.find(api); source != launch.sources.end()) {
+      fingerprint.Add(Text(source->second.code)).Add(absl::StrJoin(source->second.options, "\n"));
+    }
+    fingerprint.Add(launch.entry).Add(Text(launch.when)).Add(Text(launch.subgroup_size));
+    for (const Expression& size : launch.local) fingerprint.Add("local").Add(size.text());
+    for (const Expression& size : launch.groups) fingerprint.Add("groups").Add(size.text());
+    for (const auto& [name, value] : launch.defines) fingerprint.Add(name).Add(value.text());
+    fingerprint.Add(launch.arguments ? absl::StrJoin(*launch.arguments, "\n") : "*");
+  }
+}
+
+const int64_t* Bucketed(const Problem& problem, const std::string& name, const Value& value) {
+  if (std::ranges::find(problem.exact, name) != problem.exact.end()) return nullptr;
+  return value.get_if<int64_t>();
+}
+
+// The nearest length at or below `wanted` with this remainder, or else the next above, that lies
+// in the bucket of `length`. Failing both, `length` itself.
+int64_t InBucket(int64_t length, int64_t wanted, int64_t divisor, int64_t remainder) {
+  const int64_t below = wanted - ((wanted % divisor) + divisor - remainder) % divisor;
+  for (const int64_t other : {below, below + divisor, below + 2 * divisor}) {
+    if (other != length && Bucket(other) == Bucket(length)) return other;
+  }
+  return length;
+}
+
+}  // namespace
+
+TunerProgramKey ProgramKey(const Problem& problem, Api api) {
+  Fingerprinter fingerprint;
+  fingerprint.Add(problem.warm_cache ? "warm" : "cold");
+  AddLaunches(problem.launches, api, fingerprint);
+  for (const Argument& argument : problem.arguments) {
+    fingerprint.Add(argument.name).Add(TypeName(argument.type));
+    fingerprint.Add(absl::StrCat(static_cast<int>(argument.access)));
+    fingerprint.Add(Text(argument.length)).Add(Text(argument.value)).Add(Text(argument.data));
+    fingerprint.Add(argument.random
+                        ? absl::StrFormat("%a %a", (*argument.random)[0], (*argument.random)[1])
+                        : "");
+  }
+  return TunerProgramKey(fingerprint.Finish());
+}
+
+std::string ReferenceFingerprint(const Problem& problem, Api api) {
+  Fingerprinter fingerprint;
+  AddLaunches(problem.reference, api, fingerprint);
+  for (const Argument& argument : problem.arguments) {
+    fingerprint.Add(Text(argument.expected));
+    fingerprint.Add(absl::StrFormat("%a %a", argument.tolerance.relative.value_or(-1),
+                                    argument.tolerance.absolute.value_or(-1)));
+  }
+  return fingerprint.Finish();
+}
+
+ShapeKey ExactKey(const Bindings& shape) {
+  ShapeKey key;
+  for (const auto& [name, value] : shape) key.AddExact(name, value.ToString());
+  return key;
+}
+
+ShapeKey BucketKey(const Problem& problem, const Bindings& shape) {
+  ShapeKey key;
+  for (const auto& [name, value] : shape) {
+    if (const int64_t* length = Bucketed(problem, name, value)) {
+      key.AddBucketed(name, *length);
+    } else {
+      key.AddExact(name, value.ToString());
+    }
+  }
+  return key;
+}
+
+std::vector<Bindings> FurtherShapes(const Problem& problem, const Bindings& shape) {
+  // An odd length has ragged edges. A multiple of 8 gets past constraints on vector widths, and
+  // still fills no large tile. The top of the bucket finds what is sized too small.
+  Bindings odd = shape;
+  Bindings aligned = shape;
+  Bindings top = shape;
+  int64_t stagger = 0;  // Unequal lengths expose a kernel that mixes two of them up.
+  for (const auto& [name, value] : shape) {
+    const int64_t* length = Bucketed(problem, name, value);
+    if (length == nullptr || *length <= 2 || *length > (int64_t{1} << 60)) continue;
+    const int64_t wanted = *length - *length / 43;
+    odd[name] = InBucket(*length, wanted - stagger, 2, 1);
+    aligned[name] = InBucket(*length, wanted, 16, 8);
+    top[name] = Bucket(*length);
+    if (*length >= 32) stagger += 2;
+  }
+  std::vector<Bindings> shapes;
+  for (const Bindings* other : {&odd, &aligned, &top}) {
+    if (*other != shape && std::ranges::find(shapes, *other) == shapes.end()) {
+      shapes.push_back(*other);
+    }
+  }
+  return shapes;
+}
+
+}  // namespace hone

@@ -1,0 +1,31 @@
+#ifndef HONE_PROBLEM_SOURCE_FILE_H_
+#define HONE_PROBLEM_SOURCE_FILE_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hone/problem/problem.h"
+#include "hone/util/files.h"
+
+namespace hone {
+
+// Gives a file's bytes as ReadFile does, and kNotFound for a missing one.
+using FileReader =
+    std::function<absl::StatusOr<std::string>(const std::filesystem::path&, size_t max_bytes)>;
+
+// Reads OpenCL C, GLSL or SPIR-V, with every #include replaced by its file. That way the
+// fingerprint covers the includes, and so do drivers' own caches, which may overlook them.
+//
+// Includes are looked for beside the including file, and then in the folders of the -I options,
+// which are relative to `folder` as `name` is. The result keeps the other options.
+absl::StatusOr<Source> ReadSource(const std::filesystem::path& folder, const std::string& name,
+                                  const std::vector<std::string>& options,
+                                  const FileReader& read = ReadFile);
+
+}  // namespace hone
+
+#endif  // HONE_PROBLEM_SOURCE_FILE_H_

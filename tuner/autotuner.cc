@@ -1,0 +1,49 @@
+#include "hone/tuner/autotuner.h"
+
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "hone/tuner/in_process_evaluator.h"
+#include "hone/tuner/workers/pool_size.h"
+#include "hone/tuner/workers/worker_pool.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+ExaminerOptions ExaminerOptionsFor(const AutoTuningConfig& config) {
+  return {.timeout = config.trial_timeout,
+          .workloads_kept = std::max<size_t>(1, config.shapes.size())};
+}
+
+}  // namespace
+
+absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
+                                const AutoTuningConfig& config) {
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningRun> run, TuningRun::Create(problem, config));
+  HONE_RETURN_IF_ERROR(run->Bind(device.info()));
+  // On a CPU, a second compiler would take cores from the kernel that is being timed.
+  const bool on_cpu = device.info().kind == DeviceKind::kCpu;
+  const int threads = config.compilers.value_or(on_cpu ? 1 : UsefulCompilers(UsableCores()));
+  InProcessEvaluator evaluator(device, run->problem(), ExaminerOptionsFor(config), threads);
+  return run->Run(evaluator);
+}
+
+absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
+                                         const AutoTuningConfig& config) {
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningRun> run, TuningRun::Create(problem, config));
+  const std::vector<Api> apis = problem.Apis();
+  if (const std::optional<Api> api = ApiNamed(selector.substr(0, selector.find(':')))) {
+    HONE_RETURN_IF_ERROR(RequireSource(problem, *api));
+  }
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool, WorkerPool::Create(selector, apis));
+  HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
+  const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers(UsableCores())),
+                             .testbed_bytes = run->DeviceBytes(),
+                             .trials = run->TrialsToCome()};
+  pool->Prepare(run->problem(), ExaminerOptionsFor(config), ChoosePoolSize(pool->device(), demand));
+  return run->Run(*pool);
+}
+
+}  // namespace hone

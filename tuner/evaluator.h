@@ -1,0 +1,60 @@
+#ifndef HONE_TUNER_EVALUATOR_H_
+#define HONE_TUNER_EVALUATOR_H_
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "hone/cache/trial.h"
+#include "hone/space/value.h"
+#include "hone/tuner/workload.h"
+
+namespace hone {
+
+inline constexpr double kNoTimeToBeat = std::numeric_limits<double>::infinity();
+
+struct Request {
+  enum class Kind : uint8_t {
+    kMeasure,  // Verify one configuration and time it.
+    kVerify,   // Only verify it.
+    kCompare,  // Verify several, and time them interleaved on a quiet device.
+  };
+
+  Kind kind = Kind::kMeasure;
+  std::vector<Bindings> configs;
+  // Requests that share this pointer share buffers on the device. Null for a recording.
+  std::shared_ptr<const Workload> workload;
+  double time_to_beat_ms = kNoTimeToBeat;
+  // Whether sampling may stop once it is clearly slower than that, or than any trial since.
+  bool may_lose = true;
+  // Later requests may compile meanwhile, but none runs until Next has returned this one's trial.
+  bool leads = false;
+  double compare_seconds = 1;  // About how long kCompare may sample for.
+};
+
+// Turns configurations into trials: in this process, in worker processes, or from a recording.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  // How many requests are worth having in flight now. At least 1; it can change in Next.
+  virtual int capacity() const = 0;
+
+  virtual absl::Status Submit(Request request) = 0;
+
+  // Waits for one request to end, and returns a trial for each of its configurations, in order.
+  // Returns none at the deadline, or when the capacity has grown. An error means that requests on
+  // this workload cannot be served, and leaves nothing in flight.
+  virtual absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) = 0;
+
+  // Forgets all requests in flight.
+  virtual void Cancel() = 0;
+};
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_EVALUATOR_H_

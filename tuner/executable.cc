@@ -1,0 +1,73 @@
+#include "hone/tuner/executable.h"
+
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "hone/keys/fingerprint.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+
+DeviceFacts FactsOf(const DeviceInfo& device) {
+  return {.api = device.adapter.api,
+          .is_cpu = device.kind == DeviceKind::kCpu,
+          .max_group_size = device.limits.max_group_size,
+          .local_memory_bytes = device.limits.local_memory_bytes,
+          .subgroup_size = device.limits.subgroup_size,
+          .min_subgroup_size = device.limits.min_subgroup_size,
+          .max_subgroup_size = device.limits.max_subgroup_size,
+          .compute_units = device.limits.compute_units};
+}
+
+KernelSource SourceOf(const PlannedLaunch& launch) {
+  KernelSource source = {.name = launch.source.name,
+                         .code = launch.source.code,
+                         .entry = launch.entry,
+                         .options = launch.source.options,
+                         .local = launch.local,
+                         .subgroup_size = launch.subgroup_size};
+  for (const auto& [name, value] : launch.definitions) source.definitions.push_back({name, value});
+  return source;
+}
+
+std::string Executable::Fingerprint() const {
+  Fingerprinter fingerprint;
+  fingerprint.Add(absl::StrJoin(plan.arguments, ","));
+  for (size_t index = 0; index < kernels.size(); ++index) {
+    const PlannedLaunch& launch = plan.launches[index];
+    fingerprint.Add(kernels[index]->CodeFingerprint());
+    fingerprint.Add(absl::StrJoin(launch.groups, ",")).Add(absl::StrJoin(launch.arguments, ","));
+  }
+  return fingerprint.Finish();
+}
+
+std::vector<LaunchCommand> Executable::Bind(const Problem& problem,
+                                            const std::function<BufferView(size_t)>& buffer) const {
+  std::vector<LaunchCommand> commands;
+  for (size_t index = 0; index < kernels.size(); ++index) {
+    LaunchCommand command = {.kernel = kernels[index].get(), .groups = plan.launches[index].groups};
+    for (const size_t position : plan.launches[index].arguments) {
+      const Argument& argument = problem.arguments[position];
+      if (argument.access == Access::kScalar) {
+        command.arguments.emplace_back(
+            Scalar{plan.arguments[position], static_cast<uint32_t>(SizeOf(argument.type))});
+      } else if (argument.access == Access::kLocal) {
+        command.arguments.emplace_back(LocalMemory{plan.arguments[position]});
+      } else {
+        command.arguments.emplace_back(buffer(position));
+      }
+    }
+    commands.push_back(std::move(command));
+  }
+  return commands;
+}
+
+absl::StatusOr<Executable> Compile(Device& device, Plan plan) {
+  Executable executable = {.plan = std::move(plan)};
+  for (const PlannedLaunch& launch : executable.plan.launches) {
+    HONE_ASSIGN_OR_RETURN(executable.kernels.emplace_back(), device.Compile(SourceOf(launch)));
+  }
+  return executable;
+}
+
+}  // namespace hone

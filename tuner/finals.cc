@@ -1,0 +1,228 @@
+#include "hone/tuner/finals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "hone/keys/fingerprint.h"
+#include "hone/tuner/await.h"
+#include "hone/tuner/stop_rule.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr size_t kMostFinalists = 8;
+// So that there are runners-up to fall back on.
+constexpr size_t kFewestFinalists = 3;
+// The search's few samples do not misjudge a time by more than this.
+constexpr double kFinalistMargin = 0.15;
+// A smaller difference does not last from one process to the next, however many samples show it.
+constexpr double kSmallestDifference = 0.003;
+
+std::vector<Bindings> ChooseFinalists(const TrialLog& log) {
+  std::vector<const TrialLog::Entry*> entries;
+  for (const TrialLog::Entry& entry : log.entries()) {
+    if (entry.point && entry.cost) entries.push_back(&entry);
+  }
+  std::ranges::stable_sort(entries, {}, &TrialLog::Entry::cost);
+  std::vector<Bindings> finalists;
+  for (const TrialLog::Entry* entry : entries) {
+    const double best = *entries.front()->cost;
+    const bool close = *entry->cost - best <= kFinalistMargin * std::abs(best);
+    const bool hopeless = *entry->cost - best > 10 * std::abs(best);
+    if (hopeless || finalists.size() >= (close ? kMostFinalists : kFewestFinalists)) break;
+    finalists.push_back(entry->trial.config);
+  }
+  const TrialLog::Entry* standard = log.DefaultEntry();
+  if (!finalists.empty() && standard != nullptr && standard->cost &&
+      std::ranges::find(finalists, standard->trial.config) == finalists.end()) {
+    finalists.push_back(standard->trial.config);
+  }
+  return finalists;
+}
+
+class Finals {
+ public:
+  Finals(const Space& space, Evaluator& evaluator, TrialLog& log, const TuneOptions& options,
+         std::vector<std::string>& notes)
+      : space_(space), evaluator_(evaluator), log_(log), options_(options), notes_(notes) {}
+
+  absl::StatusOr<Verdict> Hold(StopReason stop_reason) {
+    Verdict verdict = {.space = space_.Signature(),
+                       .stop_reason = std::string(StopReasonName(stop_reason)),
+                       .elapsed_s = log_.elapsed_s()};
+    std::vector<Trial> trials;
+    for (bool settled = false; !settled;) {
+      const std::vector<Bindings> finalists = ChooseFinalists(log_);
+      if (finalists.empty()) break;
+      verdict.basis = Basis(verdict.space, finalists);
+      if (const Verdict* earlier = FindEarlier(verdict.basis)) return *earlier;
+      HONE_ASSIGN_OR_RETURN(trials, Compare(finalists));
+      settled = trials.size() == finalists.size();
+      if (settled) {
+        HONE_ASSIGN_OR_RETURN(settled, VerifyElsewhere(finalists, verdict.verified_shapes));
+      }
+      if (settled) Rank(trials, verdict);
+    }
+    if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(verdict));
+    return verdict;
+  }
+
+ private:
+  std::string Basis(const std::string& space, const std::vector<Bindings>& finalists) const {
+    Fingerprinter basis;
+    basis.Add(space).Add(log_.reference()).Add(options_.objective ? "objective" : "time");
+    for (const Bindings& config : finalists) {
+      basis.Add(ToString(config)).Add(absl::StrCat(log_.Find(config)->cost.value_or(0)));
+      for (const FurtherShape& further : options_.verification->further_shapes) {
+        if (further.admits(config)) basis.Add(ToString(further.shape));
+      }
+    }
+    return basis.Add(absl::StrCat(log_.entries().size())).Finish();
+  }
+
+  const Verdict* FindEarlier(const std::string& basis) const {
+    if (options_.journal == nullptr) return nullptr;
+    const std::vector<Verdict>& verdicts = options_.journal->earlier().verdicts;
+    const auto found = std::ranges::find(verdicts, basis, &Verdict::basis);
+    return found == verdicts.end() ? nullptr : &*found;
+  }
+
+  absl::StatusOr<std::vector<Trial>> Interleave(std::vector<Bindings> configs) {
+    return Await(evaluator_,
+                 {.kind = Request::Kind::kCompare,
+                  .configs = std::move(configs),
+                  .workload = log_.workload(),
+                  .compare_seconds = absl::ToDoubleSeconds(FinalsReserve(options_.budget)) / 4},
+                 options_);
+  }
+
+  // The new trials of those that still work.
+  absl::StatusOr<std::vector<Trial>> Compare(const std::vector<Bindings>& finalists) {
+    HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials, Interleave(finalists));
+    for (Trial& trial : trials) {
+      if (trial.ok()) continue;
+      // Whatever ends a comparison ends it for all, so each is judged again alone.
+      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> alone, Interleave({trial.config}));
+      trial = alone.front();
+      if (!trial.ok()) HONE_RETURN_IF_ERROR(log_.Add(trial));
+    }
+    std::erase_if(trials, [](const Trial& trial) { return !trial.ok(); });
+    return trials;
+  }
+
+  // The finalists that fail at this shape. An error if the problem itself does not work there.
+  absl::StatusOr<std::vector<Trial>> FailuresAt(const FurtherShape& further,
+                                                const std::vector<Bindings>& finalists) {
+    std::set<std::string>& passed = passed_[ToString(further.shape)];
+    std::shared_ptr<Workload> workload;
+    std::vector<Trial> failures;
+    for (const Bindings& config : finalists) {
+      if (!further.admits(config) || passed.contains(ToString(config))) continue;
+      if (workload == nullptr) {
+        HONE_ASSIGN_OR_RETURN(Workload made, further.make_workload());
+        workload = std::make_shared<Workload>(std::move(made));
+        workload->reference_config = log_.workload()->reference_config;
+        if (workload->reference_config && !further.admits(*workload->reference_config)) {
+          return absl::FailedPreconditionError("the constraints rule the default out there");
+        }
+      }
+      HONE_ASSIGN_OR_RETURN(Trial trial, AwaitVerification(evaluator_, config, workload, options_));
+      if (trial.ok()) {
+        passed.insert(ToString(config));
+      } else if (trial.transient || config == workload->reference_config) {
+        return absl::FailedPreconditionError(trial.reason);
+      } else {
+        failures.push_back(std::move(trial));
+      }
+    }
+    if (passed.empty() && !failures.empty()) {
+      return absl::FailedPreconditionError(failures.front().reason);
+    }
+    return failures;
+  }
+
+  // Whether no finalist dropped out.
+  absl::StatusOr<bool> VerifyElsewhere(const std::vector<Bindings>& finalists,
+                                       std::vector<Bindings>& verified) {
+    verified.clear();
+    if (exact_only_) return true;
+    for (const FurtherShape& further : options_.verification->further_shapes) {
+      absl::StatusOr<std::vector<Trial>> failures = FailuresAt(further, finalists);
+      if (absl::IsCancelled(failures.status())) return failures.status();
+      if (!failures.ok()) {
+        notes_.push_back(absl::StrCat("The result holds for this exact shape only, since nothing ",
+                                      "could be verified at ", ToString(further.shape), ": ",
+                                      failures.status().message()));
+        exact_only_ = true;
+        verified.clear();
+        return true;
+      }
+      for (Trial& trial : *failures) {
+        trial.reason = absl::StrCat("at ", ToString(further.shape), ", which shares this shape's ",
+                                    "bucket: ", trial.reason, " (if it is not meant to run there, ",
+                                    "add a constraint, or list the shape value in `exact`)");
+        HONE_RETURN_IF_ERROR(log_.AddFailureElsewhere(std::move(trial)));
+      }
+      if (!failures->empty()) return false;
+      if (!passed_[ToString(further.shape)].empty()) verified.push_back(further.shape);
+    }
+    return true;
+  }
+
+  void Rank(const std::vector<Trial>& trials, Verdict& verdict) const {
+    struct Score {
+      const Trial* trial;
+      bool barred;  // A default outside the filter is there for comparison only.
+      double cost;
+      double margin;
+    };
+    std::vector<Score> scores;
+    for (const Trial& trial : trials) {
+      const TrialLog::Entry& entry = *log_.Find(trial.config);
+      const double cost = log_.CostOf(trial).value_or(entry.cost.value_or(0));
+      const double margin = trial.time_ms > 0 ? trial.margin_ms / trial.time_ms : 0;
+      scores.push_back({&trial, !entry.point, cost, std::abs(cost) * margin});
+    }
+    std::ranges::stable_sort(
+        scores, {}, [](const Score& score) { return std::pair(score.barred, score.cost); });
+    const auto ties = [fastest = scores.front()](const Score& score) {
+      return !score.barred &&
+             score.cost - fastest.cost <= std::max(std::hypot(score.margin, fastest.margin),
+                                                   kSmallestDifference * std::abs(fastest.cost));
+    };
+    const auto beaten = std::stable_partition(scores.begin(), scores.end(), ties);
+    verdict.ties = static_cast<int>(beaten - scores.begin()) - 1;
+    if (const TrialLog::Entry* standard = log_.DefaultEntry()) {
+      std::stable_partition(scores.begin(), beaten, [&](const Score& score) {
+        return score.trial->config == standard->trial.config;
+      });
+    }
+    for (const Score& score : scores) {
+      verdict.ranking.push_back(*score.trial);
+      verdict.ranking.back().elapsed_s = log_.Find(score.trial->config)->trial.elapsed_s;
+    }
+  }
+
+  const Space& space_;
+  Evaluator& evaluator_;
+  TrialLog& log_;
+  const TuneOptions& options_;
+  std::vector<std::string>& notes_;
+  std::map<std::string, std::set<std::string>> passed_;  // Configurations by further shape.
+  bool exact_only_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Verdict> HoldFinals(const Space& space, Evaluator& evaluator, TrialLog& log,
+                                   StopReason stop_reason, const TuneOptions& options,
+                                   std::vector<std::string>& notes) {
+  return Finals(space, evaluator, log, options, notes).Hold(stop_reason);
+}
+
+}  // namespace hone

@@ -1,0 +1,56 @@
+#ifndef HONE_TUNER_MEASURE_STOPWATCH_H_
+#define HONE_TUNER_MEASURE_STOPWATCH_H_
+
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "hone/backends/device.h"
+#include "hone/tuner/measure/sampling.h"
+
+namespace hone {
+
+// Runs commands on a device, and gives their timers in milliseconds.
+using CommandRunner = std::function<absl::StatusOr<std::vector<double>>(std::span<const Command>)>;
+
+// What is timed, and what must come before it every time.
+struct Routine {
+  std::vector<Command> preparation;
+  std::vector<Command> launches;
+};
+
+// Times routines on a device that nothing else is using.
+class Stopwatch {
+ public:
+  Stopwatch(CommandRunner run, double tick_ms, std::function<absl::Time()> now = absl::Now)
+      : run_(std::move(run)), tick_ms_(tick_ms), now_(std::move(now)) {}
+
+  // Keeps the device busy until its clock has settled.
+  absl::Status WarmUp(const Routine& routine) const;
+
+  // Samples until the rule is content.
+  absl::StatusOr<Estimate> Measure(const Routine& routine, SamplingRule& rule) const;
+
+  // Samples in turns, so that drift falls on all alike, until the fastest is known or `budget` is
+  // spent. Those that are clearly behind drop out early.
+  absl::StatusOr<std::vector<Estimate>> Compare(std::span<const Routine> routines,
+                                                absl::Duration budget) const;
+
+ private:
+  absl::StatusOr<double> Sample(const Routine& routine, Batch batch) const;
+  // Chooses the batch, and returns a first sample of it.
+  absl::StatusOr<double> Calibrate(const Routine& routine, Batch& batch) const;
+
+  CommandRunner run_;
+  double tick_ms_;
+  std::function<absl::Time()> now_;
+};
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_MEASURE_STOPWATCH_H_

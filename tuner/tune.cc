@@ -1,0 +1,75 @@
+#include "hone/tuner/tune.h"
+
+#include <array>
+#include <utility>
+
+#include "hone/tuner/finals.h"
+#include "hone/tuner/search.h"
+#include "hone/tuner/trial_log.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+// Fills in the stop reason and the notes. No verdict means that there were no finals.
+absl::StatusOr<std::optional<Verdict>> SearchAndJudge(const Space& space, Strategy& strategy,
+                                                      Evaluator& evaluator, TrialLog& log,
+                                                      const TuneOptions& options,
+                                                      TuneResult& result) {
+  Search search(space, strategy, evaluator, log, options);
+  HONE_ASSIGN_OR_RETURN(result.stop_reason, search.Run());
+  result.notes = search.notes();
+  result.measured = log.measured();
+  if (!options.verification || result.stop_reason == StopReason::kDefaultInDoubt) {
+    return std::nullopt;
+  }
+  return HoldFinals(space, evaluator, log, result.stop_reason, options, result.notes);
+}
+
+}  // namespace
+
+std::string_view StopReasonName(StopReason reason) {
+  static constexpr std::array<std::string_view, 7> kNames = {
+      "exhausted", "max_trials",  "max_time",        "target",
+      "converged", "interrupted", "default_in_doubt"};
+  return kNames[static_cast<size_t>(reason)];
+}
+
+absl::StatusOr<TuneResult> Tune(const Space& space, Strategy& strategy, Evaluator& evaluator,
+                                const TuneOptions& options) {
+  TrialLog log(space, options);
+  TuneResult result;
+  absl::StatusOr<std::optional<Verdict>> verdict =
+      SearchAndJudge(space, strategy, evaluator, log, options, result);
+  if (absl::IsCancelled(verdict.status())) {
+    result.stop_reason = StopReason::kInterrupted;
+    result.measured = log.measured();
+    verdict = std::nullopt;
+  }
+  HONE_RETURN_IF_ERROR(verdict.status());
+
+  if (const TrialLog::Entry* standard = log.DefaultEntry()) result.default_trial = standard->trial;
+  if (*verdict) {
+    for (const Trial& trial : (*verdict)->ranking) {
+      if (result.default_trial && trial.config == result.default_trial->config) {
+        result.default_trial = trial;
+      }
+      if (!result.best) {
+        result.best = trial;
+      } else if (space.Find(trial.config)) {
+        result.runners_up.push_back(trial);
+      }
+    }
+    result.ties = (*verdict)->ties;
+    result.verified_shapes = (*verdict)->verified_shapes;
+  } else if (log.best() != nullptr && result.stop_reason != StopReason::kDefaultInDoubt) {
+    result.best = log.best()->trial;
+  }
+  result.trials.reserve(log.entries().size());
+  for (const TrialLog::Entry& entry : log.entries()) {
+    if (entry.point) result.trials.push_back(entry.trial);
+  }
+  return result;
+}
+
+}  // namespace hone

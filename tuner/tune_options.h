@@ -1,0 +1,75 @@
+#ifndef HONE_TUNER_TUNE_OPTIONS_H_
+#define HONE_TUNER_TUNE_OPTIONS_H_
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "hone/cache/journal.h"
+#include "hone/cache/trial.h"
+#include "hone/tuner/workload.h"
+
+namespace hone {
+
+// A search ends at the first of these, or when its strategy does. They count the journal's earlier
+// runs too, so repeating a call measures nothing, and raising a limit goes on from there.
+struct Budget {
+  std::optional<int64_t> max_trials;
+  std::optional<absl::Duration> max_time;
+  std::optional<double> target_ms;  // A time that is good enough.
+  bool until_converged = false;
+};
+
+// Another shape of the bucket, on which finalists must be right too.
+struct FurtherShape {
+  Bindings shape;
+  std::function<bool(const Bindings& config)> admits;
+  std::function<absl::StatusOr<Workload>()> make_workload;
+};
+
+// What a search on a real device needs, and a replay does not.
+struct Verification {
+  Workload workload;
+  std::string reference_fingerprint;  // Trials that were checked against another are run again.
+  bool default_is_reference = false;
+  // May lie outside the space. Without one, the first configuration that runs is the default.
+  std::optional<Bindings> default_config;
+  std::vector<FurtherShape> further_shapes;
+};
+
+// The cost of a verified trial, where that is not its time. nullopt rules the trial out.
+using Objective = std::function<std::optional<double>(const Trial&)>;
+
+struct Progress {
+  const Trial& latest;
+  const Trial* best;  // Null until one has worked.
+  int64_t trials;
+  double fraction;  // Of the budget or the space, whichever ends first.
+};
+
+struct TuneOptions {
+  Budget budget;
+  // Without it there is no default and there are no finals: the best trial wins.
+  std::optional<Verification> verification;
+  Journal* journal = nullptr;
+  bool retry_failures = false;
+  // Trials that timed out under a shorter limit than this are run again.
+  std::optional<absl::Duration> trial_timeout;
+  Objective objective;
+  std::function<void(const Progress&)> on_progress;
+  // Once true, the search returns the best trial so far.
+  const std::atomic<bool>* interrupt = nullptr;
+  absl::Time started = absl::Now();
+
+  bool interrupted() const { return interrupt != nullptr && interrupt->load(); }
+};
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_TUNE_OPTIONS_H_

@@ -1,0 +1,61 @@
+#include "hone/tuner/workers/messages.h"
+
+#include <utility>
+
+#include "hone/tuner/workers/archive.h"
+
+namespace hone {
+
+HONE_ARCHIVE_FIELDS(AdapterKey, api, vendor, name, driver)
+HONE_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tick)
+HONE_ARCHIVE_FIELDS(Parameter, name, values)
+HONE_ARCHIVE_FIELDS(SearchSpace, parameters, constraints)
+HONE_ARCHIVE_FIELDS(Argument, name, type, access, length, value, data, random, expected, tolerance,
+                    origin)
+HONE_ARCHIVE_FIELDS(Source, name, code, options)
+HONE_ARCHIVE_FIELDS(LaunchSpec, sources, entry, local, groups, when, subgroup_size, defines,
+                    arguments, origin)
+HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origin, arguments,
+                    launches, reference, warm_cache)
+HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, reference_must_write)
+HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
+                    compare_seconds)
+HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
+                    reference, compile, measure, elapsed)
+HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt)
+
+namespace message {
+
+HONE_ARCHIVE_FIELDS(Open, selector, apis)
+HONE_ARCHIVE_FIELDS(Setup, problem, options, threads)
+HONE_ARCHIVE_FIELDS(Job, id, workload_id, request)
+HONE_ARCHIVE_FIELDS(Found, device)
+HONE_ARCHIVE_FIELDS(Unusable, why)
+HONE_ARCHIVE_FIELDS(WantsTurn, job, exclusive, code)
+HONE_ARCHIVE_FIELDS(Finished, job, status, outcome)
+
+namespace {
+
+template <typename Message>
+std::string Write(Message& message) {
+  Archive archive;
+  archive(message);
+  return std::move(archive.output());
+}
+
+template <typename Message>
+bool Read(std::string_view bytes, Message& message) {
+  Archive archive(bytes);
+  archive(message);
+  return archive.ReadWhole();
+}
+
+}  // namespace
+
+std::string Encode(ToWorker message) { return Write(message); }
+std::string Encode(FromWorker message) { return Write(message); }
+bool Decode(std::string_view bytes, ToWorker& message) { return Read(bytes, message); }
+bool Decode(std::string_view bytes, FromWorker& message) { return Read(bytes, message); }
+
+}  // namespace message
+}  // namespace hone

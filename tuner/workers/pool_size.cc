@@ -1,0 +1,43 @@
+#include "hone/tuner/workers/pool_size.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace hone {
+namespace {
+
+// What a context takes on a GPU before it has any buffer: 520 MiB on an H100.
+constexpr uint64_t kContextBytes = uint64_t{600} << 20;
+// Opening one more context on a GPU delays the others by about this many compiles.
+constexpr int64_t kTrialsWorthAProcess = 8;
+// More would wait for the device, and leave the strategy guessing for longer.
+constexpr int kMostCompilers = 32;
+
+}  // namespace
+
+int UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+int UsefulCompilers(int cores) {
+  // Where there are enough, one core is left to the strategy and to the thread that is timing.
+  return std::min(kMostCompilers, cores <= 4 ? cores : cores - 1);
+}
+
+PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand) {
+  const bool cpu = device.kind == DeviceKind::kCpu;
+  const int compilers = demand.compilers;
+  // A GPU's Vulkan driver compiles well on many threads, and its OpenCL driver does not. On a CPU
+  // compiling must pause while timing, which only a process can be made to do.
+  if (!cpu && device.adapter.api == Api::kVulkan) return {1, compilers};
+
+  const uint64_t each = demand.testbed_bytes + (cpu ? 1 : kContextBytes);
+  // A quarter is left to other programs, and to scratch buffers.
+  const auto fit = static_cast<int64_t>(device.memory_bytes / 4 * 3 / each);
+  const int64_t useful = cpu ? demand.trials : demand.trials / kTrialsWorthAProcess;
+  return {static_cast<int>(std::max<int64_t>(1, std::min({int64_t{compilers}, fit, useful}))), 1};
+}
+
+}  // namespace hone

@@ -1,0 +1,31 @@
+#ifndef HONE_TUNER_WORKERS_POOL_SIZE_H_
+#define HONE_TUNER_WORKERS_POOL_SIZE_H_
+
+#include <cstdint>
+
+#include "hone/backends/device_info.h"
+
+namespace hone {
+
+struct PoolSize {
+  int processes = 1;
+  int threads = 1;  // In each.
+
+  friend bool operator==(const PoolSize&, const PoolSize&) = default;
+};
+
+struct PoolDemand {
+  int compilers = 1;
+  uint64_t testbed_bytes = 0;  // The device memory that each process needs for its buffers.
+  int64_t trials = 0;          // About how many are to come, at most.
+};
+
+// The cores that this process may run on.
+int UsableCores();
+int UsefulCompilers(int cores);
+
+PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand);
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_WORKERS_POOL_SIZE_H_

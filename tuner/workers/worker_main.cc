@@ -1,0 +1,150 @@
+#include "hone/tuner/workers/worker_main.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "hone/backends/select.h"
+#include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/workers/channel.h"
+#include "hone/tuner/workers/messages.h"
+#include "hone/tuner/workers/worker_process.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+std::atomic<bool> can_start_workers = false;
+
+// The main thread listens to the pool, and each of the others examines one job at a time.
+class Worker {
+ public:
+  [[noreturn]] void Serve(const std::vector<const Backend*>& backends) {
+    if (const absl::Status opened = OpenDevice(backends); !opened.ok()) {
+      Send(message::Unusable{opened});
+      _exit(0);
+    }
+    const auto setup = std::get<message::Setup>(Receive());
+    Examiner examiner(*device_, setup.problem, setup.options, FileDescriptor(kWorkerBlobsFd));
+    for (int thread = 0; thread < setup.threads; ++thread) {
+      std::thread([&] { Work(examiner); }).detach();
+    }
+    Send(message::Ready{});
+
+    std::shared_ptr<const Workload> workload;
+    while (true) {
+      message::ToWorker received = Receive();
+      const std::scoped_lock lock(mutex_);
+      if (auto* job = std::get_if<message::Job>(&received)) {
+        if (job->request.workload != nullptr) workload = job->request.workload;
+        job->request.workload = workload;
+        jobs_.push_back(std::move(*job));
+      } else {
+        const auto& grant = std::get<message::Grant>(received);
+        grants_[grant.job] = grant.turn;
+      }
+      changed_.notify_all();
+    }
+  }
+
+ private:
+  class RemoteSupervisor : public Supervisor {
+   public:
+    RemoteSupervisor(Worker& worker, uint64_t job) : worker_(worker), job_(job) {}
+
+    void Begin(Phase phase, absl::Duration allowance) override {
+      worker_.Send(message::Began{job_, phase, allowance});
+    }
+
+    Turn WaitForTurn(bool exclusive, const std::string& code) override {
+      worker_.Send(message::WantsTurn{job_, exclusive, code});
+      std::unique_lock lock(worker_.mutex_);
+      worker_.changed_.wait(lock, [&] { return worker_.grants_.contains(job_); });
+      return worker_.grants_.extract(job_).mapped();
+    }
+
+   private:
+    Worker& worker_;
+    const uint64_t job_;
+  };
+
+  void Send(message::FromWorker message) {
+    const std::string bytes = message::Encode(std::move(message));
+    const std::scoped_lock lock(send_mutex_);
+    channel_.Send(bytes);
+  }
+
+  // Ends the process when the pool has gone. Nothing here is worth tidying first.
+  message::ToWorker Receive() {
+    message::ToWorker message;
+    const std::optional<std::string> bytes = channel_.Receive();
+    if (!bytes || !message::Decode(*bytes, message)) _exit(0);
+    return message;
+  }
+
+  absl::Status OpenDevice(std::vector<const Backend*> backends) {
+    const auto open = std::get<message::Open>(Receive());
+    std::erase_if(backends, [&](const Backend* backend) {
+      return std::ranges::find(open.apis, backend->api()) == open.apis.end();
+    });
+    HONE_ASSIGN_OR_RETURN(const DeviceInfo info, SelectDevice(backends, open.selector));
+    Send(message::Found{info});
+    const Backend* backend = *std::ranges::find(backends, info.adapter.api, &Backend::api);
+    HONE_ASSIGN_OR_RETURN(device_, backend->Open(info.index));
+    return absl::OkStatus();
+  }
+
+  [[noreturn]] void Work(Examiner& examiner) {
+    while (true) {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return !jobs_.empty(); });
+      const message::Job job = std::move(jobs_.front());
+      jobs_.pop_front();
+      lock.unlock();
+      RemoteSupervisor supervisor(*this, job.id);
+      const absl::StatusOr<Outcome> outcome =
+          examiner.Examine(job.request, job.workload_id, supervisor);
+      Send(message::Finished{job.id, outcome.status(), outcome.value_or(Outcome())});
+    }
+  }
+
+  Channel channel_{FileDescriptor(kWorkerSocketFd)};
+  std::mutex send_mutex_;
+  std::unique_ptr<Device> device_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<message::Job> jobs_;
+  std::map<uint64_t, Turn> grants_;
+};
+
+}  // namespace
+
+void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& backends) {
+  can_start_workers = true;
+  if (argc != 2 || argv[1] != kWorkerFlag) return;
+  // This ends even a worker that is paused, or stuck in a driver, when the pool is killed.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "hone-worker");
+  // Candidates crash as a matter of course, and a core file can take minutes.
+  const rlimit no_core = {0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // A driver's own children must not keep the socket open after this process has died.
+  for (const int fd : {kWorkerSocketFd, kWorkerBlobsFd}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  Worker().Serve(backends);
+}
+
+bool CanStartWorkers() { return can_start_workers; }
+
+}  // namespace hone

@@ -1,0 +1,135 @@
+#ifndef HONE_TUNER_WORKERS_WORKER_POOL_H_
+#define HONE_TUNER_WORKERS_WORKER_POOL_H_
+
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "hone/backends/device_info.h"
+#include "hone/tuner/evaluator.h"
+#include "hone/tuner/measure/device_history.h"
+#include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/workers/blame.h"
+#include "hone/tuner/workers/messages.h"
+#include "hone/tuner/workers/pool_size.h"
+#include "hone/tuner/workers/worker_process.h"
+
+namespace hone {
+
+// Evaluates in worker processes, which compile side by side and take turns on one device. Whatever
+// a candidate does to its worker, the pool goes on. It lives and is used on one thread, and the
+// program must have called ServeIfWorker.
+class WorkerPool : public Evaluator {
+ public:
+  // Starts one worker, and returns as soon as it has found the device, which it goes on to open.
+  // This process never starts a driver.
+  static absl::StatusOr<std::unique_ptr<WorkerPool>> Create(const std::string& selector,
+                                                            const std::vector<Api>& apis);
+  ~WorkerPool() override;
+
+  const DeviceInfo& device() const { return device_; }
+
+  // Once, before any request. The other workers start with the first request.
+  void Prepare(const Problem& problem, ExaminerOptions options, PoolSize size);
+
+  int capacity() const override;
+  absl::Status Submit(Request request) override;
+  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  void Cancel() override;
+
+ private:
+  struct Job {
+    uint64_t id = 0;
+    uint64_t workload_id = 0;
+    Request request;
+    Isolation isolation;
+  };
+
+  // A job in a worker.
+  struct Assignment {
+    Job job;
+    Phase phase = Phase::kCompiling;
+    absl::Duration allowance;
+    absl::Time deadline = absl::InfiniteFuture();
+    absl::Time last_rival = absl::InfinitePast();  // When another job last competed with it.
+    std::optional<uint64_t> ticket;                // Its place in the line for a turn.
+    bool exclusive = false;                        // Of the turn that it wants or has.
+    bool has_turn = false;
+    bool abandoned = false;  // Nobody wants its result.
+    std::string code;
+    absl::Duration paused;
+  };
+
+  struct Worker {
+    std::unique_ptr<WorkerProcess> process;
+    bool answered = false;
+    bool ready = false;
+    absl::Time ready_by;
+    std::optional<absl::Time> paused_since;
+    uint64_t workload_id = 0;
+    int jobs_given = 0;
+    std::list<Assignment> assignments;
+  };
+
+  WorkerPool(FileDescriptor blobs, message::Open open)
+      : blobs_(std::move(blobs)), open_(std::move(open)) {}
+
+  bool on_cpu() const { return device_.kind == DeviceKind::kCpu; }
+
+  // Giving out work: worker_pool.cc.
+  absl::Status Spawn();
+  void Schedule();
+  void AssignJobs();
+  Worker* ChooseWorker(const Job& job);
+  void Assign(Job job, Worker& worker);
+  void GrantTurns();
+  void PauseAllBut(const Worker* timing);
+  static void Abandon(Assignment& assignment);
+
+  // Hearing back: worker_pool_events.cc.
+  void Listen(absl::Time deadline);
+  void Hear(Worker& worker);
+  void Handle(Worker& worker, message::FromWorker& message);
+  static void Update(Assignment& assignment, const message::Began& began);
+  void Update(Assignment& assignment, const message::WantsTurn& wanted);
+  void Finish(Worker& worker, Assignment& assignment, message::Finished& finished);
+  void CheckDeadlines(Worker& worker);
+  void NoteRivals();
+  void Bury(Worker& worker);
+  void Settle(Assignment& assignment, const Mishap& mishap, Trial failure);
+  void Retire(Worker& worker);
+  void LoseWorker(Worker& worker, const absl::Status& why);
+  void Requeue(Job job);
+  void Deliver(const Job& job, std::vector<Trial> trials);
+
+  const FileDescriptor blobs_;
+  message::Open open_;
+  DeviceInfo device_;
+  bool found_ = false;
+  std::string setup_;
+  PoolSize size_;
+  bool sweeping_ = false;  // Whether the latest request can use more than one worker.
+  int failed_starts_ = 0;
+
+  std::list<Worker> workers_;  // One with no process has ended, and is about to be removed.
+  std::deque<Job> queue_;
+  std::deque<std::vector<Trial>> done_;
+  absl::Status error_;
+  std::optional<uint64_t> leader_;
+  bool leader_done_ = false;
+  std::optional<DeviceHistory> history_;
+  WorkloadIds workload_ids_;
+  uint64_t next_number_ = 1;  // For jobs and tickets alike.
+};
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_WORKERS_WORKER_POOL_H_
