@@ -1,0 +1,21 @@
+#ifndef HONE_KERNELS_BUILTIN_H_
+#define HONE_KERNELS_BUILTIN_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hone/problem/problem.h"
+
+namespace hone {
+
+// The problems that are compiled into hone, sorted.
+std::vector<std::string> BuiltinProblemNames();
+
+// kNotFound for any other name.
+absl::StatusOr<Problem> BuiltinProblem(std::string_view name);
+
+}  // namespace hone
+
+#endif  // HONE_KERNELS_BUILTIN_H_
