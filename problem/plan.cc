@@ -76,6 +76,20 @@ absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
   return launch;
 }
 
+// Whether the parameter decides something other than the code of the problem's one kernel.
+bool MattersElsewhere(const Problem& problem, const std::string& parameter) {
+  const auto reads = [&](const std::optional<Expression>& expression) {
+    return expression && std::ranges::binary_search(expression->names(), parameter);
+  };
+  const LaunchSpec& launch = problem.launches.front();
+  return problem.launches.size() > 1 || reads(launch.subgroup_size) ||
+         std::ranges::any_of(launch.local, reads) || std::ranges::any_of(launch.groups, reads) ||
+         std::ranges::any_of(launch.defines,
+                             [&](const auto& define) { return reads(define.second); }) ||
+         std::ranges::any_of(problem.arguments, reads, &Argument::value) ||
+         std::ranges::any_of(problem.arguments, reads, &Argument::length);
+}
+
 absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSpec>& specs, Api api,
                               const Bindings& constants, const Bindings& config) {
   Bindings variables = config;
@@ -88,6 +102,9 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
     }
     HONE_ASSIGN_OR_RETURN(PlannedLaunch launch, LowerLaunch(spec, api, variables, config));
     if (std::ranges::min(launch.groups) == 0) continue;
+    for (const auto& [name, value] : config) {
+      if (!MattersElsewhere(problem, name)) launch.kernel_only.push_back(name);
+    }
     launch.arguments = ArgumentsOf(spec, problem, &specs == &problem.reference);
     for (const size_t position : launch.arguments) {
       HONE_ASSIGN_OR_RETURN(plan.arguments[position],

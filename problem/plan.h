@@ -18,6 +18,8 @@ struct PlannedLaunch {
   Source source;
   std::string entry;
   std::map<std::string, std::string> definitions;
+  // The parameters that do nothing at all unless this kernel takes them.
+  std::vector<std::string> kernel_only;
   std::array<uint32_t, 3> local = {1, 1, 1};
   std::array<uint32_t, 3> groups = {1, 1, 1};
   uint32_t subgroup_size = 0;

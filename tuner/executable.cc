@@ -1,5 +1,6 @@
 #include "hone/tuner/executable.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -26,7 +27,11 @@ KernelSource SourceOf(const PlannedLaunch& launch) {
                          .options = launch.source.options,
                          .local = launch.local,
                          .subgroup_size = launch.subgroup_size};
-  for (const auto& [name, value] : launch.definitions) source.definitions.push_back({name, value});
+  for (const auto& [name, value] : launch.definitions) {
+    const bool kernel_only =
+        std::ranges::find(launch.kernel_only, name) != launch.kernel_only.end();
+    source.definitions.push_back({name, value, /*used_elsewhere=*/!kernel_only});
+  }
   return source;
 }
 

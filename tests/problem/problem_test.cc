@@ -1,0 +1,217 @@
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "hone/problem/inputs.h"
+#include "hone/problem/npy.h"
+#include "hone/problem/plan.h"
+#include "hone/problem/problem_file.h"
+#include "hone/problem/problem_keys.h"
+#include "hone/tests/support/testing.h"
+
+namespace hone {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::Pair;
+
+constexpr std::string_view kProblem = R"toml(constraints = ["GROUP * SPLIT <= 1024"]
+[shape]
+n = 1000
+[parameters]
+SPLIT = "[2**i for i in range(3)]"
+GROUP = [32, 64]
+FAST = [true, false]
+[[argument]]
+name = "count"
+type = "uint32"
+value = "n"
+[[argument]]
+name = "x"
+type = "float32"
+length = "n"
+access = "read_write"
+[[argument]]
+name = "partial"
+type = "Float"
+length = "SPLIT"
+access = "scratch"
+[[launch]]
+source = "k.cl"
+entry = "first"
+local = ["GROUP"]
+groups = ["ceil_div(n, GROUP)", "SPLIT"]
+[[launch]]
+when = "SPLIT > 1"
+source = "k.cl"
+entry = "second"
+arguments = ["partial", "x"]
+defines = { HALF = "SPLIT // 2" }
+local = 1
+groups = 1
+)toml";
+
+class ProblemTest : public testing::Test {
+ protected:
+  // Reads the problem with one piece of its text replaced.
+  absl::StatusOr<Problem> Read(std::string_view from = "n = 1000",
+                               std::string_view to = "n = 1000") {
+    files_["p.toml"] = absl::StrReplaceAll(kProblem, {{from, to}});
+    return ReadProblem(
+        "p.toml", [&](const std::filesystem::path& path, size_t) -> absl::StatusOr<std::string> {
+          if (files_.contains(path)) return files_[path];
+          return absl::NotFoundError(path.string() + ": no such file");
+        });
+  }
+
+  std::string Code() { return *Read()->launches[0].sources[Api::kOpenCl].code; }
+  std::string Key(const absl::StatusOr<Problem>& problem) {
+    return ProgramKey(*problem, Api::kOpenCl).fingerprint();
+  }
+
+  std::map<std::string, std::string> files_ = {{"k.cl", "kernel\n"}};
+};
+
+TEST_F(ProblemTest, AConfigurationLowersToItsLaunches) {
+  ASSERT_OK_AND_ASSIGN(const Problem problem, Read());
+  EXPECT_EQ(problem.space.parameters.front().name, "SPLIT") << "the author's order";
+  const Bindings constants = Constants(problem.shape, {});
+  ASSERT_OK_AND_ASSIGN(Plan plan, Lower(problem, Api::kOpenCl, constants,
+                                        {{"SPLIT", 4}, {"GROUP", 64}, {"FAST", true}}));
+  ASSERT_EQ(plan.launches.size(), 2);
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(16, 4, 1));
+  EXPECT_THAT(plan.launches[1].arguments, ElementsAre(2, 1));
+  EXPECT_THAT(plan.launches[1].definitions, ElementsAre(Pair("FAST", "1"), Pair("GROUP", "64"),
+                                                        Pair("HALF", "2"), Pair("SPLIT", "4")));
+  EXPECT_THAT(plan.arguments, ElementsAre(1000, 4000, 16));
+
+  ASSERT_OK_AND_ASSIGN(
+      plan, Lower(problem, Api::kOpenCl, constants, {{"SPLIT", 1}, {"GROUP", 64}, {"FAST", true}}));
+  EXPECT_EQ(plan.launches.size(), 1);
+}
+
+TEST_F(ProblemTest, ErrorsNameTheFileTheLineAndTheCause) {
+  EXPECT_THAT(Read("GROUP * SPLIT", "GRUOP * SPLIT"),
+              FailsWith("p.toml:1: constraint \"GRUOP * SPLIT <= 1024\": unknown name GRUOP (did "
+                        "you mean GROUP?)"));
+  EXPECT_THAT(Read("n = 1000", "n = "), FailsWith("p.toml:3: "));
+  EXPECT_THAT(Read("n = 1000", "n = 1\nconstraints = []"),
+              FailsWith("p.toml:4: constraints belongs to the whole file"));
+  EXPECT_THAT(Read("length = \"n\"", "lenght = 1"),
+              FailsWith("p.toml:15: unknown key lenght in an argument (did you mean length?)"));
+  EXPECT_THAT(Read("uint32", "unit32"), FailsWith("p.toml:10: unknown type unit32"));
+  EXPECT_THAT(Read("length = \"n\"", "length = \"n * GROUP\""),
+              FailsWith("cannot depend on the parameter GROUP"));
+  EXPECT_THAT(Read("read_write", "read"), FailsWith("no argument is an output"));
+  EXPECT_THAT(Read("access = \"read_write\"", ""),
+              FailsWith("p.toml:12: argument x: a buffer needs an access"));
+  EXPECT_THAT(Read("\"read_write\"", "\"write\"\nvalue = 0"),
+              FailsWith("only an input has initial contents"));
+  EXPECT_THAT(Read("\"read_write\"", "\"read_write\"\nrandom = [2, 1]"), FailsWith("low < high"));
+  EXPECT_THAT(Read("k.cl", "absent.cl"), FailsWith("p.toml:23: absent.cl: no such file"));
+  EXPECT_THAT(Read("[\"partial\", \"x\"]", "[\"partal\"]"), FailsWith("unknown argument partal"));
+}
+
+TEST_F(ProblemTest, AShapeThatNoConfigurationCanRunIsRefused) {
+  ASSERT_OK_AND_ASSIGN(Problem problem, Read());
+  EXPECT_THAT(problem.SetShape({{"m", 1}}), FailsWith("no shape value m"));
+  EXPECT_THAT(problem.SetShape({{"n", 1.5}}), FailsWith("whole number"));
+  EXPECT_THAT(CheckShape(problem, Constants({{"n", -1}}, {})),
+              FailsWith("-1 does not fit the type uint32"));
+}
+
+TEST_F(ProblemTest, FilesSavedOnWindowsAreTheSameProgram) {
+  const std::string clean = Key(Read());
+  files_["k.cl"] = "\xEF\xBB\xBFkernel\r\n";
+  EXPECT_EQ(Key(Read("\n", "\r\n")), clean);
+}
+
+TEST_F(ProblemTest, TheKeyFollowsIncludesButNotTheSpaceOrTheShape) {
+  files_["k.cl"] = "#include \"lib/a.h\"\n";
+  files_["lib/a.h"] = "#include \"b.h\"\n";
+  files_["lib/b.h"] = "one\n";
+  const std::string key = Key(Read());
+  EXPECT_EQ(Key(Read("[32, 64]", "[32, 64, 128]")), key);
+  EXPECT_EQ(Key(Read("n = 1000", "n = 5")), key);
+  EXPECT_NE(Key(Read("entry = \"first\"", "entry = \"first\"\noptions = \"-w\"")), key);
+  files_["lib/b.h"] = "two\n";
+  EXPECT_NE(Key(Read()), key);
+}
+
+TEST_F(ProblemTest, IncludesKeepLineNumbersAndSkipComments) {
+  files_["k.cl"] = "/*\n#include \"no.h\"\n*/\n  # include <a.h> // why\nlast";
+  files_["a.h"] = "#include \"k.cl\"\nfrom_a";
+  EXPECT_THAT(Code(), HasSubstr("from_a\n#line 4 \"k.cl\"\n // why\nlast"));
+  EXPECT_THAT(Code(), Not(HasSubstr("#error")));
+  files_.erase("a.h");
+  EXPECT_THAT(Code(), HasSubstr("#error cannot find the include \"a.h\""));
+}
+
+TEST_F(ProblemTest, IncludesThatMultiplyAreRefused) {
+  files_["k.cl"] = "#include \"0.h\"\n";
+  for (int level = 0; level < 40; ++level) {
+    const std::string line = absl::StrCat("#include \"", level + 1, ".h\"\n");
+    files_[absl::StrCat(level, ".h")] = line + line;
+  }
+  EXPECT_THAT(Read(), FailsWith("includes exceed the limits"));
+}
+
+TEST(FurtherShapesTest, StayInTheBucketAndHaveRaggedEdges) {
+  Problem problem;
+  const auto lengths = [&](int64_t n) {
+    std::vector<Value> found;
+    for (const Bindings& shape : FurtherShapes(problem, {{"n", n}})) found.push_back(shape.at("n"));
+    return found;
+  };
+  EXPECT_THAT(lengths(1024), ElementsAre(1001, 1000));
+  EXPECT_THAT(lengths(1), IsEmpty());
+  for (int64_t n = 3; n < 300; ++n) {
+    EXPECT_THAT(lengths(n), Not(IsEmpty())) << n;
+    for (const Value& other : lengths(n)) {
+      EXPECT_EQ(BucketKey(problem, {{"n", other}}), BucketKey(problem, {{"n", n}}));
+    }
+  }
+  problem.exact = {"n"};
+  EXPECT_THAT(lengths(1024), IsEmpty());
+}
+
+TEST(InputsTest, FollowTheirExpressionOrTheirRange) {
+  std::vector<int16_t> elements(4);
+  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(elements));
+  ASSERT_OK(FillInput({.type = ElementType::kInt16, .value = "n - i * i"}, {{"n", 3}}, bytes));
+  EXPECT_THAT(elements, ElementsAre(3, 2, -1, -6));
+  EXPECT_THAT(FillInput({.type = ElementType::kInt16, .value = "i * 20000"}, {}, bytes),
+              FailsWith("at i = 2, 40000 does not fit"));
+  ASSERT_OK(FillInput({.type = ElementType::kInt16, .random = {{-7, -5}}}, {}, bytes));
+  EXPECT_THAT(elements, Each(testing::AnyOf(-7, -6)));
+}
+
+std::string Npy(std::string_view descr, std::string_view order, std::string_view shape,
+                std::string_view data) {
+  const std::string header = absl::StrCat("{'descr': '", descr, "', 'fortran_order': ", order,
+                                          ", 'shape': ", shape, ", }\n");
+  return absl::StrCat(std::string("\x93NUMPY\x01\x00", 8),
+                      std::string{static_cast<char>(header.size()), '\0'}, header, data);
+}
+
+TEST(NpyTest, ConvertsTypeAndByteOrderAndRefusesWhatIsUnclear) {
+  const std::string data("\x00\x01\x01\x02", 4);
+  EXPECT_EQ(ParseNpy(Npy(">i2", "False", "(2,)", data), ElementType::kInt32).value_or(""),
+            std::string("\x01\0\0\0\x02\x01\0\0", 8));
+  EXPECT_THAT(ParseNpy(Npy("<i2", "False", "(2,)", data), ElementType::kInt8),
+              FailsWith("element 0: 256 does not fit"));
+  EXPECT_THAT(ParseNpy(Npy("|u1", "True", "(2, 2)", data), ElementType::kUint8),
+              FailsWith("Fortran order"));
+  EXPECT_THAT(ParseNpy(Npy("<f4", "False", "(3,)", data), ElementType::kFloat32),
+              FailsWith("promises 3 elements"));
+  EXPECT_THAT(ParseNpy("1.0, 2.0, 3.0, 4.0", ElementType::kFloat32), FailsWith("not a .npy file"));
+}
+
+}  // namespace
+}  // namespace hone

@@ -1,0 +1,175 @@
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "hone/tests/support/fake_device.h"
+#include "hone/tests/support/testing.h"
+#include "hone/tuner/in_process_evaluator.h"
+#include "hone/tuner/measure/comparison.h"
+#include "hone/tuner/measure/sampling.h"
+#include "hone/tuner/tuning_run.h"
+
+namespace hone {
+namespace {
+
+using Outcome = SamplingRule::Verdict;
+
+TEST(SamplingRuleTest, OneOutlierDoesNotEliminateTheLeader) {
+  SamplingRule rule(/*time_to_beat=*/10, /*resolution=*/0);
+  EXPECT_EQ(rule.AddFirstLaunch(30), Outcome::kKeepSampling);
+  EXPECT_EQ(rule.Add(9), Outcome::kKeepSampling);
+  EXPECT_EQ(rule.Add(28), Outcome::kKeepSampling);
+  rule.Add(9);
+  EXPECT_EQ(rule.Add(9), Outcome::kStable);
+  EXPECT_DOUBLE_EQ(rule.estimate().mean, 9);
+}
+
+TEST(SamplingRuleTest, TheCloserALoserTheMoreSamplesItGets) {
+  const auto launches = [](double time) {
+    SamplingRule rule(10, 0);
+    int count = 1;
+    for (Outcome outcome = rule.AddFirstLaunch(time); outcome == Outcome::kKeepSampling; ++count) {
+      outcome = rule.Add(time);
+    }
+    return count;
+  };
+  EXPECT_EQ(launches(100), 1);
+  EXPECT_EQ(launches(20), 2);
+  EXPECT_EQ(launches(12), 3);
+}
+
+TEST(SummarizeTest, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {
+  std::mt19937_64 random(1);
+  std::normal_distribution<double> time(10, 0.2);
+  int covered = 0;
+  for (int run = 0; run < 1000; ++run) {
+    std::vector<double> samples(3 + run % 10);
+    for (double& sample : samples) sample = time(random);
+    const Estimate estimate = Summarize(samples, 0);
+    covered += std::abs(estimate.mean - 10) <= estimate.margin ? 1 : 0;
+  }
+  EXPECT_NEAR(covered, 950, 20);
+}
+
+template <typename T>
+bool Passes(ElementType type, const std::vector<T>& actual, const std::vector<T>& expected) {
+  const Bytes wanted = std::as_bytes(std::span(expected));
+  return !FindMismatch(type, std::as_bytes(std::span(actual)), wanted,
+                       BoundsFor({.type = type}, wanted));
+}
+
+bool FloatsPass(const std::vector<float>& actual, const std::vector<float>& expected) {
+  return Passes(ElementType::kFloat32, actual, expected);
+}
+
+TEST(ComparisonTest, TolerancesScaleWithTheData) {
+  EXPECT_FALSE(FloatsPass({1.1e-9F, 2e-9F}, {1e-9F, 2e-9F}));
+  EXPECT_TRUE(FloatsPass({1.00001e9F, 2e9F}, {1e9F, 2e9F}));
+  EXPECT_TRUE(FloatsPass({1e-6F, 5, 7}, {0, 5, 7})) << "terms that cancel";
+  EXPECT_FALSE(FloatsPass({1e12F, 5, 8}, {1e12F, 5, 7})) << "one huge element excuses no other";
+}
+
+TEST(ComparisonTest, TolerancesScaleWithTheType) {
+  EXPECT_FALSE(Passes<double>(ElementType::kFloat64, {1.000001}, {1}));
+  EXPECT_FALSE(Passes<int64_t>(ElementType::kInt64, {(int64_t{1} << 60) + 1}, {int64_t{1} << 60}));
+}
+
+TEST(ComparisonTest, AReorderedSumPasses) {
+  std::mt19937_64 random(1);
+  std::vector<float> terms(1 << 20);
+  for (float& term : terms) term = std::uniform_real_distribution<float>()(random);
+  const float in_order = std::accumulate(terms.begin(), terms.end(), 0.0F);
+  const auto exact = static_cast<float>(std::accumulate(terms.begin(), terms.end(), 0.0));
+  ASSERT_NE(in_order, exact);
+  EXPECT_TRUE(FloatsPass({in_order}, {exact}));
+}
+
+TEST(ComparisonTest, NanAndInfinityPassOnlyForThemselves) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  EXPECT_FALSE(FloatsPass({NAN}, {1}));
+  EXPECT_FALSE(FloatsPass({1}, {NAN}));
+  EXPECT_FALSE(FloatsPass({1e38F}, {kInfinity}));
+  EXPECT_FALSE(FloatsPass({-kInfinity}, {kInfinity}));
+  EXPECT_TRUE(FloatsPass({-NAN, kInfinity}, {NAN, kInfinity}));
+}
+
+TEST(ComparisonTest, PoisonNeverPassesForTheRightValue) {
+  const std::vector<uint8_t> expected = {0xF5, 0x7F, 3};
+  const Bytes wanted = std::as_bytes(std::span(expected));
+  const std::vector<std::byte> poison =
+      SpecialPoison(ElementType::kUint8, wanted, {}).value_or(std::vector<std::byte>());
+  EXPECT_EQ(FindMismatch(ElementType::kUint8, poison, wanted, {}).value_or(Mismatch()).count, 3);
+}
+
+// Tunes on the device's simulated clock.
+absl::StatusOr<Tuning> TuneOn(FakeDevice& device, const std::vector<Value>& times, uint64_t seed) {
+  Problem problem = FakeProblem({"ok"}, times);
+  problem.exact = {"n"};
+  const AutoTuningConfig config = {
+      .strategy = Random(), .until_converged = false, .seed = seed, .cache_dir = NewFolder()};
+  HONE_ASSIGN_OR_RETURN(const auto run, TuningRun::Create(problem, config));
+  HONE_RETURN_IF_ERROR(run->Bind(device.info()));
+  InProcessEvaluator evaluator(device, run->problem(), {}, 1, [&] { return device.now(); });
+  return run->Run(evaluator);
+}
+
+// How many of `runs` picks are within 2% of the fastest, which takes `fastest_us`.
+int GoodPicks(int fastest_us, int runs) {
+  int good = 0;
+  for (int seed = 0; seed < runs; ++seed) {
+    // Only the fastest is within 2%. It is the default in some runs, and so meets the slow start.
+    std::vector<Value> times;
+    for (const double ratio :
+         {1.3, 1.0, 1.025, 1.03, 1.04, 1.05, 1.06, 1.08, 1.1, 1.15, 1.5, 2.0, 4.0}) {
+      times.emplace_back(std::lround(fastest_us * ratio));
+    }
+    std::swap(times[0], times[seed % 4]);
+    FakeDevice device({.noise = 0.05,
+                       .outlier_rate = 0.05,
+                       .slow_start_ms = 150,
+                       .tick_ms = 0.065,
+                       .seed = static_cast<uint64_t>(seed)});
+    const absl::StatusOr<Tuning> tuning = TuneOn(device, times, seed);
+    if (tuning.ok() && tuning->config && tuning->config->at("TIME") == Value(fastest_us)) ++good;
+  }
+  return good;
+}
+
+TEST(NoiseTest, ThePickIsWithinTwoPercentInNinetyFiveOfAHundredRuns) {
+  EXPECT_GE(GoodPicks(/*fastest_us=*/1000, 100), 95);
+}
+
+TEST(NoiseTest, SoItIsForLaunchesOfAFewTicks) { EXPECT_GE(GoodPicks(200, 20), 19); }
+
+TEST(NoiseTest, LaunchesShorterThanATickAreBatched) {
+  FakeDevice device({.noise = 0.05, .tick_ms = 0.065});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {12, 10, 11}, 0));
+  EXPECT_NEAR(tuning.result.best.value_or(Trial()).time_ms, 0.010, 0.0003);
+}
+
+TEST(NoiseTest, OneThatIsAThousandTimesSlowerLaunchesOnce) {
+  FakeDevice device({.noise = 0.05});
+  ASSERT_OK(TuneOn(device, {1000, 1'000'000}, 0));
+  EXPECT_EQ(device.launches(1'000'000), 1);
+}
+
+TEST(NoiseTest, TheDefaultStaysUnlessItIsBeatenAndTiesAreTies) {
+  FakeDevice device({.noise = 0.01});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {10'001, 10'000, 12'000}, 0));
+  const Trial best = tuning.result.best.value_or(Trial());
+  EXPECT_EQ(ToString(best.config), "MODE=ok TIME=10001");
+  EXPECT_GT(best.margin_ms, 0);
+  EXPECT_EQ(tuning.result.ties, 1);
+}
+
+TEST(NoiseTest, BuffersAreRestoredBeforeEveryLaunch) {
+  FakeDevice device;
+  ASSERT_OK(TuneOn(device, {1000, 900}, 0));
+  EXPECT_GT(device.launches(900), 5);
+  EXPECT_LT(device.largest_y_seen(), 1);
+}
+
+}  // namespace
+}  // namespace hone

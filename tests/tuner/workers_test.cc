@@ -1,0 +1,149 @@
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "hone/tests/support/fake_device.h"
+#include "hone/tests/support/testing.h"
+#include "hone/tests/tuner/results.h"
+#include "hone/tuner/tuning_run.h"
+#include "hone/tuner/workers/messages.h"
+#include "hone/tuner/workers/worker_main.h"
+#include "hone/tuner/workers/worker_pool.h"
+
+namespace hone {
+namespace {
+
+using testing::HasSubstr;
+using testing::Pair;
+using testing::UnorderedElementsAre;
+
+struct Layout {
+  std::string name;
+  std::string device;
+  PoolSize size;
+};
+void PrintTo(const Layout& layout, std::ostream* out) { *out << layout.name; }
+
+class WorkersTest : public testing::TestWithParam<Layout> {
+ protected:
+  absl::StatusOr<Tuning> Run(const Problem& problem) {
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningRun::Create(problem, config_));
+    HONE_ASSIGN_OR_RETURN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
+    HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
+    pool->Prepare(run->problem(), {.timeout = config_.trial_timeout}, GetParam().size);
+    return run->Run(*pool);
+  }
+
+  void TearDown() override {
+    EXPECT_TRUE(waitpid(-1, nullptr, WNOHANG) < 0 && errno == ECHILD) << "a worker is left";
+  }
+
+  AutoTuningConfig config_ = {.strategy = Exhaustive(), .cache_dir = NewFolder()};
+};
+
+TEST_P(WorkersTest, ACrashIsItsOwnCandidatesAndIsRemembered) {
+  const Problem problem = FakeProblem(
+      {"a", "segfault", "b", "abort", "c", "compiler_crash", "lost", "d", "compile_error"},
+      {200, 100});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(problem));
+  EXPECT_THAT(
+      StatusesBy("MODE", tuning),
+      UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok"), Pair("c", "ok"), Pair("d", "ok"),
+                           Pair("segfault", "crashed"), Pair("abort", "crashed"),
+                           Pair("compiler_crash", "crashed"), Pair("lost", "crashed"),
+                           Pair("compile_error", "compile_failed")));
+  EXPECT_THAT(ReasonOf("MODE", "segfault", tuning), HasSubstr("Segmentation fault"));
+  EXPECT_THAT(ReasonOf("MODE", "abort", tuning), HasSubstr("the driver gives up"));
+  EXPECT_THAT(ReasonOf("MODE", "lost", tuning), HasSubstr("the device is lost"));
+  ASSERT_OK_AND_ASSIGN(const Tuning again, Run(problem));
+  EXPECT_EQ(again.result.measured, 0);
+}
+
+TEST_P(WorkersTest, AHangTimesOutEvenAsTheVeryFirstConfiguration) {
+  config_.trial_timeout = absl::Milliseconds(300);
+  const Problem problem =
+      FakeProblem({"endless", "a", "compiler_hang", "b", "driver_hang", "c"}, {100});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(problem));
+  EXPECT_THAT(StatusesBy("MODE", tuning),
+              UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok"), Pair("c", "ok"),
+                                   Pair("endless", "timed_out"), Pair("compiler_hang", "timed_out"),
+                                   Pair("driver_hang", "timed_out")));
+  EXPECT_THAT(ReasonOf("MODE", "compiler_hang", tuning), HasSubstr("the compiler did not finish"));
+  ASSERT_OK_AND_ASSIGN(const Tuning again, Run(problem));
+  EXPECT_EQ(again.result.measured, 0);
+}
+
+TEST_P(WorkersTest, ACrashThatAnEarlierCandidatePreparedIsNotBlamedOnTheNext) {
+  Problem problem = FakeProblem({"a", "booby_trap", "b", "c", "d", "e"}, {100, 100'000});
+  problem.space.Require("(MODE == 'booby_trap') == (TIME > 100)");
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(problem));
+  EXPECT_THAT(StatusesBy("MODE", tuning),
+              testing::AllOf(testing::SizeIs(6), testing::Each(Pair(testing::_, "ok"))));
+}
+
+TEST_P(WorkersTest, AWorkerKilledFromOutsideMarksNothingForEver) {
+  const int time = 100 + GetParam().size.threads + static_cast<int>(GetParam().name.size()) * 10;
+  const Problem problem = FakeProblem({"a", "killed_once", "killed", "b"}, {time});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(problem));
+  EXPECT_THAT(StatusesBy("MODE", tuning),
+              UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok"), Pair("killed_once", "ok"),
+                                   Pair("killed", "crashed")));
+  ASSERT_OK_AND_ASSIGN(const Tuning again, Run(problem));
+  EXPECT_EQ(again.result.measured, 1);
+}
+
+TEST_P(WorkersTest, AReferenceThatCrashesEndsTheRun) {
+  Problem problem = FakeProblem({"a", "b"}, {100});
+  problem.reference = problem.launches;
+  problem.reference[0].defines.emplace("MODE", "'segfault'");
+  EXPECT_THAT(Run(problem), FailsWith("the reference failed"));
+}
+
+TEST_P(WorkersTest, ABusyDeviceIsAnErrorAndNoCandidatesFault) {
+  const Problem problem = FakeProblem({"a", "b"}, {100});
+  setenv("FAKE_DEVICE_IS_BUSY", "1", 1);
+  EXPECT_THAT(Run(problem), FailsWith("it is busy"));
+  unsetenv("FAKE_DEVICE_IS_BUSY");
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(problem));
+  EXPECT_THAT(StatusesBy("MODE", tuning), UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Layouts, WorkersTest,
+                         testing::Values(Layout{"GpuProcesses", "fake GPU", {3, 1}},
+                                         Layout{"GpuThreads", "fake GPU", {1, 4}},
+                                         Layout{"Cpu", "fake CPU", {2, 1}}),
+                         testing::PrintToStringParamName());
+
+TEST(PoolSizeTest, FollowsTheApiTheMemoryAndTheWork) {
+  DeviceInfo gpu = {.kind = DeviceKind::kDiscreteGpu, .memory_bytes = uint64_t{80} << 30};
+  PoolDemand demand = {.compilers = 15, .testbed_bytes = 600 << 20, .trials = 1000};
+  EXPECT_EQ(ChoosePoolSize(gpu, demand), (PoolSize{15, 1}));
+  gpu.memory_bytes = uint64_t{4} << 30;
+  EXPECT_EQ(ChoosePoolSize(gpu, demand), (PoolSize{2, 1}));
+  demand.trials = 5;
+  EXPECT_EQ(ChoosePoolSize(gpu, demand), (PoolSize{1, 1}));
+  gpu.adapter.api = Api::kVulkan;
+  EXPECT_EQ(ChoosePoolSize(gpu, demand), (PoolSize{1, 15}));
+}
+
+TEST(MessagesTest, AProblemSurvivesTheTripAndNoPartOfAMessagePassesForOne) {
+  const std::string bytes = message::Encode(message::Setup{FakeProblem({"a", true}, {1, 2.5})});
+  message::ToWorker decoded;
+  ASSERT_TRUE(message::Decode(bytes, decoded));
+  EXPECT_EQ(std::get<message::Setup>(decoded).problem.arguments.at(1).name, "y");
+  EXPECT_EQ(message::Encode(decoded).size(), bytes.size());
+  for (size_t size = 0; size < bytes.size(); ++size) {
+    message::ToWorker cut;
+    EXPECT_FALSE(message::Decode(std::string_view(bytes).substr(0, size), cut)) << size;
+  }
+}
+
+}  // namespace
+}  // namespace hone
+
+int main(int argc, char** argv) {
+  hone::ServeIfWorker(argc, argv, {&hone::FakeBackend()});
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}
