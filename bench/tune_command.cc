@@ -1,0 +1,170 @@
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <memory>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "hone/bench/commands.h"
+#include "hone/bench/json_output.h"
+#include "hone/bench/problem_flags.h"
+#include "hone/bench/text_output.h"
+#include "hone/tuner/autotuner.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr absl::Duration kDemoTime = absl::Seconds(30);
+
+std::atomic<bool> interrupted = false;
+
+// The first signal ends the search with its best result. A second ends the process.
+void CatchInterruptions() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+struct TuneFlags {
+  ProblemFlags problem;
+  std::string device;
+  std::string strategy = "bayesian";
+  std::string cache_dir;
+  std::vector<std::string> priors;
+  std::vector<std::string> mix;
+  std::optional<int64_t> seed;
+  std::optional<int64_t> compilers;
+  std::optional<absl::Duration> target;
+  bool no_priors = false;
+  bool json = false;
+  AutoTuningConfig config;
+
+  std::vector<Flag> Flags() {
+    return {
+        {"--device", "opencl, vulkan, vulkan:1, or a pattern of the name; by default the best",
+         &device},
+        {"--strategy", "bayesian (the default), exhaustive, random, genetic or annealing",
+         &strategy},
+        {"--max-trials", "Stop after this many trials, earlier runs' included",
+         Count{&config.max_trials}},
+        {"--max-time", "Stop after this long, earlier runs included", &config.max_tuning_time},
+        {"--target", "Stop once a configuration is this fast, such as 2.5ms", &target},
+        {"--trial-timeout", "The limit for one compile, and for one run", &config.trial_timeout},
+        {"--retry-failures", "Run the journal's failed trials again", &config.retry_failures},
+        {"--seed", "Seeds the strategy", Count{&seed, 0}},
+        problem.ShapeFlag(),
+        {"--mix", "One of several weighted shapes to find one configuration for: n=64:3", &mix},
+        problem.PinFlag(),
+        {"--prior", "A recording from another device or shape, to learn from", &priors},
+        {"--no-priors", "Do not learn from this program's other journals", &no_priors},
+        {"--compilers", "How many compile at once; by default, by cores and memory",
+         Count{&compilers}},
+        {"--cache-dir", "Where journals and decisions are kept", &cache_dir},
+        JsonFlag(json),
+    };
+  }
+};
+
+absl::StatusOr<WeightedShape> ParseMix(const std::string& word) {
+  const std::pair<std::string, std::string> sides = absl::StrSplit(word, absl::MaxSplits(':', 1));
+  WeightedShape mix;
+  HONE_ASSIGN_OR_RETURN(mix.shape, ParseAssignments("--mix", {sides.first}));
+  if (sides.second.empty() || absl::SimpleAtod(sides.second, &mix.weight)) return mix;
+  return absl::InvalidArgumentError(absl::StrCat("--mix ", word, ": the weight is not a number"));
+}
+
+absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags) {
+  constexpr int64_t kMostCompilers = 256;
+  AutoTuningConfig config = flags.config;
+  HONE_ASSIGN_OR_RETURN(config.strategy, StrategyNamed(flags.strategy));
+  HONE_ASSIGN_OR_RETURN(config.filter, flags.problem.Filter());
+  for (const std::string& word : flags.mix) {
+    HONE_ASSIGN_OR_RETURN(config.shapes.emplace_back(), ParseMix(word));
+  }
+
+  if (flags.compilers > kMostCompilers) {
+    return absl::InvalidArgumentError(absl::StrCat("--compilers: the limit is ", kMostCompilers));
+  }
+  config.compilers = flags.compilers;
+  config.priors_from_cache = !flags.no_priors;
+  config.seed = flags.seed.value_or(0);
+  if (flags.target) config.target_ms = absl::ToDoubleMilliseconds(*flags.target);
+  if (!flags.cache_dir.empty()) config.cache_dir = flags.cache_dir;
+  config.interrupt = &interrupted;
+  return config;
+}
+
+std::string Json(const Problem& problem, const Tuning& tuning) {
+  const TuneResult& result = tuning.result;
+  return JsonObject({{"problem", JsonOf(problem.name)},
+                     {"shape", JsonOf(problem.shape)},
+                     {"device", JsonOf(tuning.device)},
+                     {"best", JsonOf(result.best)},
+                     {"default", JsonOf(result.default_trial)},
+                     {"runners_up", JsonArrayOf(result.runners_up)},
+                     {"ties", JsonOf(result.ties)},
+                     {"verified_shapes", JsonArrayOf(result.verified_shapes)},
+                     {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
+                     {"notes", JsonArrayOf(result.notes)},
+                     {"journal", JsonOf(tuning.journal.string())},
+                     {"stored", JsonOf(tuning.stored)},
+                     {"measured", JsonOf(result.measured)},
+                     {"trials", JsonArrayOf(result.trials)}});
+}
+
+absl::StatusOr<Tuning> TuneWithProgress(const Problem& problem, const TuneFlags& flags) {
+  HONE_ASSIGN_OR_RETURN(AutoTuningConfig config, ConfigOf(flags));
+  ProgressBar bar;
+  config.on_progress = [&](const Progress& progress) { bar.Update(progress); };
+  CatchInterruptions();
+  return AutotuneInWorkers(problem, flags.device, config);
+}
+
+absl::Status RunTune(const TuneFlags& flags) {
+  HONE_ASSIGN_OR_RETURN(const Problem problem, flags.problem.Load());
+  HONE_ASSIGN_OR_RETURN(const Tuning tuning, TuneWithProgress(problem, flags));
+  if (flags.json) {
+    std::cout << Json(problem, tuning) << "\n";
+    for (const std::string& note : tuning.result.notes) std::cerr << "Note: " << note << "\n";
+  } else {
+    std::cout << Summary(problem, tuning);
+  }
+  if (tuning.config) return absl::OkStatus();
+  if (tuning.result.stop_reason == StopReason::kDefaultInDoubt) {
+    return absl::FailedPreconditionError(
+        "the default is the odd one out, so no winner can be trusted");
+  }
+  return absl::FailedPreconditionError("no configuration worked");
+}
+
+}  // namespace
+
+Subcommand TuneCommand() {
+  const auto flags = std::make_shared<TuneFlags>();
+  Subcommand command = {
+      "tune", "Find a problem's fastest correct configuration, and store it",
+      "bench tune gemm --shape m=1024,n=1024,k=1024 --device vulkan --max-time 30s", flags->Flags(),
+      [=] { return RunTune(*flags); }};
+  command.flags.insert(command.flags.begin(), flags->problem.NameFlag());
+  return command;
+}
+
+Subcommand DemoCommand() {
+  const auto flags = std::make_shared<TuneFlags>();
+  flags->problem.name = "gemm";
+  return {"bench",
+          "hone, a GPU kernel autotuner. With no subcommand, it tunes the built-in gemm briefly.",
+          "bench tune saxpy.toml", flags->Flags(), [=] {
+            if (!flags->config.max_trials && !flags->config.max_tuning_time) {
+              flags->config.max_tuning_time = kDemoTime;
+              flags->config.until_converged = true;
+            }
+            return RunTune(*flags);
+          }};
+}
+
+}  // namespace hone
