@@ -11,7 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "hone/cache/folder_listing.h"
 #include "hone/cache/record.h"
+#include "hone/cache/shipped.h"
 #include "hone/keys/fingerprint.h"
+#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -100,7 +102,25 @@ fs::path CacheFolder::DecisionsPath(const AdapterKey& adapter) const {
 }
 
 absl::StatusOr<TunerCache> CacheFolder::LoadDecisions(const AdapterKey& adapter) const {
-  return TunerCache::LoadOrSetAside(DecisionsPath(adapter));
+  HONE_ASSIGN_OR_RETURN(TunerCache own, TunerCache::LoadOrSetAside(DecisionsPath(adapter)));
+  TunerCache layers;
+  for (const TunerCache& shipped : ShippedDecisions()) {
+    if (shipped.adapter().value_or(adapter) == adapter) layers.Merge(shipped);
+  }
+  own.Underlay(std::move(layers));
+  return own;
+}
+
+std::vector<fs::path> CacheFolder::DecisionFiles() const {
+  return ListFolder(root_ / "decisions", ".toml");
+}
+
+std::vector<fs::path> CacheFolder::JournalFiles() const {
+  std::vector<fs::path> files;
+  for (const fs::path& program : ListFolder(root_ / "journals")) {
+    for (fs::path& file : ListFolder(program, ".jsonl")) files.push_back(std::move(file));
+  }
+  return files;
 }
 
 absl::Status CacheFolder::StoreDecision(const AdapterKey& adapter, const TunerProgramKey& program,

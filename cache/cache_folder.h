@@ -32,11 +32,18 @@ class CacheFolder {
   std::vector<std::filesystem::path> RelatedJournals(const JournalHeader& header) const;
 
   std::filesystem::path DecisionsPath(const AdapterKey& adapter) const;
-  // A damaged file is set aside with a warning. One of a newer format is kFailedPrecondition.
+  // The user's own, over the shipped ones (shipped.h). A damaged file is set aside with a warning.
+  // One of a newer format is kFailedPrecondition.
   absl::StatusOr<TunerCache> LoadDecisions(const AdapterKey& adapter) const;
   // On disk when it returns, beside whatever other processes have stored.
   absl::Status StoreDecision(const AdapterKey& adapter, const TunerProgramKey& program,
                              const ShapeKey& shape, const Decision& decision) const;
+
+  // Those of every adapter and program.
+  std::vector<std::filesystem::path> DecisionFiles() const;
+  std::vector<std::filesystem::path> JournalFiles() const;
+
+  std::filesystem::path BinariesFolder() const { return root_ / "binaries"; }
 
  private:
   std::filesystem::path root_;

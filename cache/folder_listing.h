@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace hone {
@@ -20,6 +22,17 @@ inline std::vector<std::filesystem::path> ListFolder(const std::filesystem::path
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+// By the time of the last write. Each time is read once, because other processes may change it.
+inline void SortNewestFirst(std::vector<std::filesystem::path>& paths) {
+  std::vector<std::pair<std::filesystem::file_time_type, std::filesystem::path>> dated;
+  std::error_code ignored;
+  for (const std::filesystem::path& path : paths)
+    dated.emplace_back(std::filesystem::last_write_time(path, ignored), path);
+  std::ranges::sort(dated, std::greater<>());
+  paths.clear();
+  for (auto& [time, path] : dated) paths.push_back(std::move(path));
 }
 
 }  // namespace hone

@@ -108,6 +108,13 @@ absl::Status TunerCache::Save(const fs::path& path) const {
 
 void TunerCache::Merge(const TunerCache& other) { MergeTables(other.table_, false, table_); }
 
+void TunerCache::Underlay(TunerCache other) {
+  // A program's decisions hide a bare size from below, which Get would otherwise prefer.
+  std::erase_if(other.table_.sizes, [&](const auto& size) { return Get(size.first).has_value(); });
+  table_.sizes.merge(other.table_.sizes);
+  for (auto& [program, shapes] : other.table_.decisions) table_.decisions[program].merge(shapes);
+}
+
 std::optional<TunerCache::WorkgroupSize> TunerCache::GetBareSize(
     std::string_view fingerprint) const {
   const auto found = table_.sizes.find(fingerprint);

@@ -69,6 +69,8 @@ class TunerCache {
 
   // Adds the entries of `other`, which win where both have one.
   void Merge(const TunerCache& other);
+  // Adds the entries of `other` that this cache lacks.
+  void Underlay(TunerCache other);
 
   // Bare sizes and decisions.
   size_t size() const;
