@@ -5,6 +5,7 @@
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
 #include "hone/bench/backends.h"
+#include "hone/bench/cache_commands.h"
 #include "hone/bench/commands.h"
 #include "hone/tuner/workers/worker_main.h"
 
@@ -21,10 +22,8 @@ int main(int argc, char** argv) {
 
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
-      hone::TuneCommand(),
-      hone::SpaceCommand(),
-      hone::DevicesCommand(),
-      hone::ProblemsCommand(),
+      hone::TuneCommand(),     hone::SpaceCommand(), hone::DevicesCommand(),
+      hone::ProblemsCommand(), hone::CacheCommand(), hone::ExportCommand(),
   };
   return hone::RunCommandLine(root, argc, argv);
 }
