@@ -23,7 +23,10 @@ from_tarball="urls = [\"file://$tarball\"], strip_prefix = \"$(basename "$tarbal
 check() {
   local flags=(--cxxopt=-std=c++20 --spawn_strategy=local --noshow_progress "${@:2}")
   flags+=(--distdir="$(dirname "$tarball")" --disk_cache="$scratch/objects")
-  "$root/bazelw" run "${flags[@]}" //:cache_app -- "$(mktemp -dp "$scratch")"
+  "$root/bazelw" build "${flags[@]}" //...
+  for app in cache_app tune_app; do
+    "$root/bazelw" run "${flags[@]}" "//:$app" -- "$(mktemp -dp "$scratch")"
+  done
   local needs
   needs=$("$root/bazelw" cquery "${flags[@]}" 'deps(//:cache_app)')
   if grep -E 'hone_(opencl|shaderc|vulkan)|vulkan_headers|spirv_tools' <<<"$needs"; then
