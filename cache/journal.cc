@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <fstream>
@@ -43,6 +44,14 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
   file.open(path, std::ios::binary);
   if (!file.is_open()) return CannotRead(path);
   Scan scan;
+  // Room that is never used costs nothing, while growing would copy every trial.
+  constexpr uintmax_t kShortLine = 150;
+  constexpr uintmax_t kMostReserved = 4'000'000;
+  std::error_code error;
+  if (const uintmax_t size = std::filesystem::file_size(path, error);
+      !error && extent == Extent::kWholeFile) {
+    scan.contents.trials.reserve(std::min(size / kShortLine, kMostReserved));
+  }
   for (std::string text; std::getline(file, text);) {
     const std::string_view line =
         absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));

@@ -34,8 +34,9 @@ bool RecordReader::Read(AdapterKey& record) {
   std::string text;
   if (!Read(text)) return false;
   absl::StatusOr<AdapterKey> adapter = AdapterKey::Parse(text);
-  if (adapter.ok()) record = *std::move(adapter);
-  return adapter.ok();
+  if (!adapter.ok()) return false;
+  record = *std::move(adapter);
+  return true;
 }
 
 template <RecordOf<JournalHeader> H>

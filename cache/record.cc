@@ -111,8 +111,9 @@ bool RecordReader::Read(Bindings& bindings) {
 
 bool RecordReader::Read(std::string& text) {
   std::optional<std::string> bytes = ConsumeQuoted(rest_);
-  if (bytes.has_value()) text = *std::move(bytes);
-  return bytes.has_value();
+  if (!bytes.has_value()) return false;
+  text = *std::move(bytes);
+  return true;
 }
 
 bool RecordReader::Read(double& number) { return ParseReal(syntax_, ReadWord(), number); }
