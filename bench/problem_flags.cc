@@ -15,12 +15,18 @@
 namespace hone {
 namespace {
 
-absl::StatusOr<Problem> LoadNamed(const std::string& name) {
+absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& changes) {
   const std::vector<std::string> builtins = BuiltinProblemNames();
-  if (std::ranges::find(builtins, name) != builtins.end()) return BuiltinProblem(name);
+  if (std::ranges::find(builtins, name) != builtins.end()) {
+    absl::StatusOr<Problem> problem = BuiltinProblem(name, changes);
+    HONE_RETURN_IF_ERROR(At("--shape", problem.status()));
+    return problem;
+  }
   std::error_code ignored;
   if (name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored)) {
-    return ReadProblem(name);
+    HONE_ASSIGN_OR_RETURN(Problem problem, ReadProblem(name));
+    HONE_RETURN_IF_ERROR(At("--shape", problem.SetShape(changes)));
+    return problem;
   }
   return absl::NotFoundError(
       absl::StrCat(name, " is neither a file nor a built-in problem", Suggestion(name, builtins)));
@@ -66,10 +72,8 @@ Flag ProblemFlags::ShapeFlag() {
 Flag ProblemFlags::PinFlag() { return {"--pin", "Fixes a parameter: GROUP=64", &pins}; }
 
 absl::StatusOr<Problem> ProblemFlags::Load() const {
-  HONE_ASSIGN_OR_RETURN(Problem problem, LoadNamed(name));
   HONE_ASSIGN_OR_RETURN(const Bindings changes, ParseAssignments("--shape", shape));
-  HONE_RETURN_IF_ERROR(At("--shape", problem.SetShape(changes)));
-  return problem;
+  return LoadNamed(name, changes);
 }
 
 absl::StatusOr<PlanFilter> ProblemFlags::Filter() const {

@@ -13,9 +13,12 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "hone/problem/element_type.h"
 #include "hone/problem/problem.h"
 #include "hone/problem/problem_file.h"
+#include "hone/space/value.h"
 #include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -38,6 +41,28 @@ absl::StatusOr<std::string> ReadEmbedded(const std::filesystem::path& path, size
   return absl::NotFoundError(absl::StrCat(path.string(), " is not built in"));
 }
 
+// A problem file states one type and one range for a buffer. Here they follow the shape, with inputs
+// whose results expose a mistake: a long product of most numbers is 0.
+absl::Status FitReductionBuffers(Problem& problem) {
+  HONE_ASSIGN_OR_RETURN(const ElementType type, TypeNamed(problem.shape.at("type").ToString()));
+  problem.shape["type"] = std::string(TypeName(type));
+  const auto op = problem.shape.find("op");
+  const bool is_product = op != problem.shape.end() && op->second.ToString() == "product";
+  for (Argument& argument : problem.arguments) {
+    if (argument.name == "elements" || argument.name == "values") argument.type = type;
+    if (argument.name != "elements") continue;
+    if (IsFloat(type)) {
+      if (is_product) argument.random = {0.998, 1.002};
+    } else if (is_product) {
+      argument.random.reset();
+      argument.value = "i * 7919 % 10007 * 2 + 1";
+    } else {
+      argument.random = {-1e9, 1e9};
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<std::string> BuiltinProblemNames() {
@@ -51,13 +76,17 @@ std::vector<std::string> BuiltinProblemNames() {
   return names;
 }
 
-absl::StatusOr<Problem> BuiltinProblem(std::string_view name) {
+absl::StatusOr<Problem> BuiltinProblem(std::string_view name, const Bindings& shape_changes) {
   const std::vector<std::string> names = BuiltinProblemNames();
   if (!std::ranges::binary_search(names, name, std::less<>())) {
     return absl::NotFoundError(
         absl::StrCat("there is no built-in problem \"", name, "\"", Suggestion(name, names)));
   }
-  return ReadProblem(absl::StrCat(name, kProblemSuffix), ReadEmbedded);
+  HONE_ASSIGN_OR_RETURN(Problem problem,
+                        ReadProblem(absl::StrCat(name, kProblemSuffix), ReadEmbedded));
+  HONE_RETURN_IF_ERROR(problem.SetShape(shape_changes));
+  if (problem.shape.contains("type")) HONE_RETURN_IF_ERROR(FitReductionBuffers(problem));
+  return problem;
 }
 
 }  // namespace hone

@@ -7,6 +7,13 @@
 #extension GL_EXT_control_flow_attributes : require
 
 #define float4 vec4
+#define int2 ivec2
+#define int4 ivec4
+#define INT2(x, y) ivec2(x, y)
+#define TO(type, value) type(value)
+#define FUNCTION
+// Declares a definition that the launch makes.
+#define SETTING(id, name) layout(constant_id = id) const int name = 1;
 #define ZERO4 vec4(0.0)
 #define CONSTANT(name, value) const int name = (value)
 #define UNROLLED [[unroll]]
@@ -15,15 +22,22 @@
 #define GROUP_ID(axis) int(gl_WorkGroupID[axis])
 #define GLOBAL_ID(axis) int(gl_GlobalInvocationID[axis])
 #define GLOBAL_SIZE(axis) int(gl_NumWorkGroups[axis] * gl_WorkGroupSize[axis])
+#define GROUP_COUNT(axis) int(gl_NumWorkGroups[axis])
 #define BARRIER() barrier()
 // One float of an array of float4 in shared memory.
 #define SHARED_FLOAT(array, quad, component) array[quad][component]
 #define BITS_OF(value) floatBitsToUint(value)
 #define FLOAT_OF(bits) uintBitsToFloat(bits)
 #define COMPARE_AND_SWAP(word, expected, desired) atomicCompSwap(word, expected, desired)
+#define ATOMIC_MAX(word, value) atomicMax(word, value)
+#define HIGHEST_BIT(bits) findMSB(bits)
 
 #else
 
+#define INT2(x, y) ((int2)(x, y))
+#define TO(type, value) ((type)(value))
+#define FUNCTION static inline
+#define SETTING(id, name)
 #define ZERO4 ((float4)(0.0f))
 #define CONSTANT(name, value) enum { name = (value) }
 #define UNROLLED _Pragma("unroll")
@@ -32,11 +46,14 @@
 #define GROUP_ID(axis) ((int)get_group_id(axis))
 #define GLOBAL_ID(axis) ((int)get_global_id(axis))
 #define GLOBAL_SIZE(axis) ((int)get_global_size(axis))
+#define GROUP_COUNT(axis) ((int)get_num_groups(axis))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define SHARED_FLOAT(array, quad, component) ((__local float*)array)[4 * (quad) + (component)]
 #define BITS_OF(value) as_uint(value)
 #define FLOAT_OF(bits) as_float(bits)
 #define COMPARE_AND_SWAP(word, expected, desired) atomic_cmpxchg(&word, expected, desired)
+#define ATOMIC_MAX(word, value) atomic_max(&word, value)
+#define HIGHEST_BIT(bits) (31 - (int)clz(bits))
 
 #endif
 
