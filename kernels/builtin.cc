@@ -41,8 +41,8 @@ absl::StatusOr<std::string> ReadEmbedded(const std::filesystem::path& path, size
   return absl::NotFoundError(absl::StrCat(path.string(), " is not built in"));
 }
 
-// A problem file states one type and one range for a buffer. Here they follow the shape, with inputs
-// whose results expose a mistake: a long product of most numbers is 0.
+// A problem file states one type and one range for a buffer. Here they follow the shape, with
+// inputs whose results expose a mistake: a long product of most numbers is 0.
 absl::Status FitReductionBuffers(Problem& problem) {
   HONE_ASSIGN_OR_RETURN(const ElementType type, TypeNamed(problem.shape.at("type").ToString()));
   problem.shape["type"] = std::string(TypeName(type));
