@@ -42,6 +42,9 @@ layout(binding = 3) buffer Partials { ivec2 partials[]; };
 
 #else
 
+// Conditions on definitions are constant by design, and PoCL would warn on standard error.
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+
 #if TYPE == type_float16
 #define Element half
 #define LOAD_ONE(at) as_int(vload_half(at, elements))

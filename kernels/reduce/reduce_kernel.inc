@@ -19,17 +19,17 @@ CONSTANT(BOARD_SIZE, TEAM == 1 ? 1 : 2 * RESULTS * THREADS);
 BEGIN_KERNEL(reduce, BOARD_SIZE)
   const int lane = OWN_LANE;
   const int slice = SPLIT == 1 ? 0 : GROUP_ID(2);
-  const int columns = CONTIGUOUS == 1 ? 1 : inner / PACK;
-  const int team = GROUP_NUMBER * TEAMS + OWN_TEAM;
-  const bool employed = team < outer * columns;
-  const int own_extent = employed ? extent : 0;
+  const int vectors = outer * inner;
+  const int first_vector = (GROUP_NUMBER * TEAMS + OWN_TEAM) * RESULTS;
+  const int own_extent = first_vector < vectors ? extent : 0;
+  int starts[RESULTS];
+  EACH(i, RESULTS) starts[i] = START_OF(min(first_vector + i, vectors - 1));
 
-  // A team takes `steps` packs, `columns` apart. A contiguous vector may have a few elements before
-  // the first aligned pack, and after the last.
-  const int start = CONTIGUOUS == 1 ? team * own_extent
-                                    : team / columns * own_extent * columns + team % columns;
-  const int head = CONTIGUOUS == 1 ? min(-start & (PACK - 1), own_extent) : 0;
-  const int first_pack = CONTIGUOUS == 1 ? (start + head) / PACK : start;
+  // A team takes `steps` packs. A contiguous vector may have a few elements before the first
+  // aligned pack, and after the last.
+  const int head = CONTIGUOUS == 1 ? min(-starts[0] & (PACK - 1), own_extent) : 0;
+  const int first_pack = (starts[0] + head) / PACK;
+  const int pack_stride = CONTIGUOUS == 1 ? 1 : inner / PACK;
   const int steps = CONTIGUOUS == 1 ? (own_extent - head) / PACK : own_extent;
 
   int2 results[RESULTS];
@@ -40,9 +40,16 @@ BEGIN_KERNEL(reduce, BOARD_SIZE)
     // All of a round's loads are on their way before the first is needed.
     int bits[ROUND];
     EACH(i, ROUND) bits[i] = NEUTRAL;
-    EACH(i, UNROLL) {
-      const int at = first + i * TEAM;
-      if (at < steps) { LOAD_PACK(bits, i * PACK, first_pack + at * columns) }
+    if (inner % RESULTS == 0) {
+      EACH(i, UNROLL) {
+        const int at = first + i * TEAM;
+        if (at < steps) { LOAD_PACK(bits, i * PACK, first_pack + at * pack_stride) }
+      }
+    } else {
+      EACH(i, ROUND) {
+        const int at = first + i / PACK * TEAM;
+        if (at < steps) bits[i] = LOAD_ONE(starts[i % RESULTS] + at * inner);
+      }
     }
     EACH(i, ROUND) {
       const int at = first + i / PACK * TEAM;
@@ -53,14 +60,14 @@ BEGIN_KERNEL(reduce, BOARD_SIZE)
   if (CONTIGUOUS == 1 && PACK > 1 && slice == 0) {
     ROLLED for (int loose = lane; loose < own_extent - steps * PACK; loose += TEAM) {
       const int index = loose < head ? loose : loose + steps * PACK;
-      results[0] = Combine(results[0], Lift(LOAD_ONE(start + index), index));
+      results[0] = Combine(results[0], Lift(LOAD_ONE(starts[0] + index), index));
     }
   }
 
   if (TEAM > 1) { MEET(results, RESULTS) }
-  if (employed && lane == 0) {
-    EACH(i, RESULTS) {
-      const int vector_number = team * RESULTS + i;
+  EACH(i, RESULTS) {
+    const int vector_number = first_vector + i;
+    if (lane == 0 && vector_number < vectors) {
       if (SPLIT == 1) STORE_RESULT(vector_number, results[i])
       if (SPLIT > 1) partials[vector_number * SPLIT + slice] = results[i];
     }

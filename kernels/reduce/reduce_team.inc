@@ -12,3 +12,7 @@ CONSTANT(TEAM_STRIDE, CONTIGUOUS == 1 ? TEAM : 1);
 
 #define OWN_LANE (LOCAL_ID(0) / LANE_STRIDE % TEAM)
 #define OWN_TEAM (LOCAL_ID(0) / TEAM_STRIDE % TEAMS)
+
+// Where a vector's first element lies.
+#define START_OF(number) \
+  (CONTIGUOUS == 1 ? (number) * extent : (number) / inner * extent * inner + (number) % inner)

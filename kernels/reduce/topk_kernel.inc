@@ -17,7 +17,7 @@ BEGIN_KERNEL(topk, LISTS_SIZE)
   const int team = GROUP_NUMBER * TEAMS + OWN_TEAM;
   const int own_extent = team < outer * inner ? extent : 0;
   const int stride = CONTIGUOUS == 1 ? 1 : inner;
-  const int start = team / stride * own_extent * stride + team % stride;
+  const int start = own_extent > 0 ? START_OF(team) : 0;
   // Packs are aligned, so the first and the last may reach beyond the vector.
   const int skew = start & (PACK - 1);
   const int steps = (skew + own_extent + PACK - 1) / PACK;
