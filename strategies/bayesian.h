@@ -10,8 +10,9 @@ namespace hone {
 
 // Fits a Gaussian process to the trials and the priors, and tries what promises most.
 struct Bayesian {
-  // Trials that are spread over the space before the model takes over.
-  int initial_samples = 6;
+  // Trials before the model takes over: the priors' best, or else random ones. Few are needed,
+  // since a model that knows little spreads its proposals by itself.
+  int initial_samples = 1;
 };
 
 absl::StatusOr<std::unique_ptr<Strategy>> CreateStrategy(const Bayesian& settings,
