@@ -36,6 +36,9 @@ constexpr size_t kMutantsOfCandidates = 32;
 constexpr size_t kParents = 5;
 constexpr int kClimbingRounds = 2;
 
+// The best of a few trials is too easy to beat, so aim at least this far below the median.
+constexpr float kLeastAmbition = -2.5F;
+
 constexpr size_t kFirstSampleSize = 128;
 
 std::vector<Config> Draw(Ledger& ledger, size_t count) {
@@ -121,7 +124,8 @@ class BayesianSearch : public StepwiseStrategy {
       measured.push_back(&entries_[i].config);
     }
     process_.SetTargets(targets);
-    pool_.Rescore(scores.empty() ? -1 : std::ranges::min(scores));
+    pool_.Rescore(scores.empty() ? kLeastAmbition
+                                 : std::min(kLeastAmbition, std::ranges::min(scores)));
 
     std::vector<Config> leaders;
     for (const size_t i : BestFirst(costs)) {

@@ -27,6 +27,9 @@ constexpr float kAllQuantitiesSlope = 0.6F;
 
 // How much worse the least aligned value of an axis is expected to be than a power of two.
 constexpr float kMisalignment = 1.1F;
+// Trends that let the trials overturn that, on one axis or on all.
+constexpr float kDoubtPerAxis = 0.5F;
+constexpr float kDoubtOverall = 0.5F;
 // Small numbers that start at 0 tend to choose a method, and are no size.
 constexpr double kLargestChoice = 4;
 
@@ -114,9 +117,12 @@ void Encoder::AddAlignment(size_t axis, const std::vector<double>& numbers) {
   AddFeature(axis, misaligned, kPowerOfTwoWeight);
   const auto [lowest, highest] = std::ranges::minmax(numbers);
   if (lowest <= 0 && highest <= kLargestChoice) return;
+  // From -0.3 for a power of two to 0.7 for the largest odd factor.
+  std::vector<float> penalties = Scaled(misaligned, -0.6F, 0.5F);
   const float worst = std::ranges::max(log_odd_factors);
-  expectations_.push_back({axis, Scaled(misaligned, -0.6F, kMisalignment / 2)});
-  expectations_.push_back({axis, Scaled(log_odd_factors, 0, kMisalignment / 2 / worst)});
+  for (size_t i = 0; i < penalties.size(); ++i) penalties[i] += log_odd_factors[i] / worst / 2;
+  expectations_.push_back({axis, Scaled(penalties, 0, kMisalignment)});
+  trends_.push_back({axis, Scaled(penalties, 0, kDoubtPerAxis)});
 }
 
 std::vector<float> Encoder::LogQuantities(const Config& config) const {
@@ -162,6 +168,7 @@ Point Encoder::Encode(const Config& config) const {
   for (const Column& column : features_) point.features.push_back(read(column));
   for (const Column& column : trends_) point.trends.push_back(read(column));
   for (const Column& column : expectations_) point.expectation += read(column);
+  point.trends.push_back(kDoubtOverall * point.expectation);
   const std::vector<float> logs = LogQuantities(config);
   for (const Scale& scale : scales_) {
     // A value far outside the sample's range would swamp the trends.

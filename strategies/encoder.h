@@ -18,7 +18,7 @@ class Encoder {
   Encoder(Navigator& navigator, const std::vector<Config>& sample);
 
   const std::vector<float>& typical_weights() const { return typical_weights_; }
-  size_t trend_count() const { return 1 + trends_.size() + 2 * scales_.size(); }
+  size_t trend_count() const { return 2 + trends_.size() + 2 * scales_.size(); }
 
   Point Encode(const Config& config) const;
 

@@ -11,7 +11,7 @@ namespace hone {
 
 // Breeds each proposal from two of the best configurations so far.
 struct Genetic {
-  int population = 12;
+  int population = 16;
   // It finishes after population * generations trials. By default there is no limit.
   std::optional<int> generations;
 };

@@ -19,8 +19,8 @@ constexpr size_t kFavouritesPerPrior = 48;
 constexpr float kTypicalMerit = 0.5F;
 constexpr float kMeritDeviation = 0.25F;
 // Trust is how far the target falls per unit of merit.
-constexpr float kInitialTrust = 2;
-constexpr float kTrustDeviation = 2;
+constexpr float kInitialTrust = 3;
+constexpr float kTrustDeviation = 3;
 constexpr float kGoodMerit = 0.7F;
 constexpr float kFeatureWeight = 1;
 
