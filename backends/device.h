@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -78,6 +79,9 @@ class Kernel {
   // Equal for two kernels only if they run the same code with the same workgroup size.
   virtual std::string CodeFingerprint() const = 0;
 
+  // What Device::Load makes this kernel from again. Empty where the driver gives nothing.
+  virtual std::string Binary() const { return ""; }
+
   // Whether the arguments fit the kernel, and the launch fits the device. Launches nothing.
   virtual absl::Status Check(const Dimensions& groups,
                              std::span<const KernelArgument> arguments) const = 0;
@@ -106,8 +110,8 @@ struct StartTimer {};
 struct StopTimer {};
 using Command = std::variant<LaunchCommand, CopyCommand, FillCommand, StartTimer, StopTimer>;
 
-// A device that hone opened or adopted. Compile and Allocate are thread-safe. Write, Read and Run
-// use the queue, one thread at a time, and return when the device has finished.
+// A device that hone opened or adopted. Thread-safe. Write, Read and Run take turns on the queue,
+// and return when the device has finished.
 class Device {
  public:
   virtual ~Device() = default;
@@ -117,6 +121,11 @@ class Device {
   // A compile error carries the compiler's log. A kernel whose workgroup or shared memory exceeds
   // the device's limits may be refused here already.
   virtual absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) = 0;
+  // The same, from the Binary() that this source gave on this adapter. After an error, Compile.
+  virtual absl::StatusOr<std::unique_ptr<Kernel>> Load(const KernelSource& source,
+                                                       std::string_view /*binary*/) {
+    return Compile(source);
+  }
 
   virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) = 0;
   virtual absl::Status Write(std::span<const std::byte> from, const BufferView& to) = 0;
@@ -126,6 +135,13 @@ class Device {
   // Returns the device's time for each timer. No timer counts code that a driver generates lazily.
   virtual absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
                                                           absl::Duration timeout) = 0;
+
+  // Makes the kernels that a stream gets from now on wait for the earlier ones, and see what they
+  // wrote. A stream that is in order needs nothing.
+  virtual absl::Status EnqueueBarrier(void* /*stream*/) { return absl::OkStatus(); }
+
+  // Whether hone may use the queue at moments that the application does not know of.
+  virtual absl::Status CheckBackgroundUse() const { return absl::OkStatus(); }
 };
 
 // One API's drivers.

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -44,13 +45,22 @@ std::string FullText(const KernelSource& source) {
                       *source.code);
 }
 
-absl::StatusOr<OwnedProgram> Build(const Context& context, const std::string& text,
-                                   const std::vector<std::string>& options) {
+cl_program CreateProgram(const Context& context, const std::string& text, std::string_view binary,
+                         cl_int* code) {
+  const size_t length = binary.empty() ? text.size() : binary.size();
   const char* characters = text.c_str();
-  const size_t length = text.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  return binary.empty()
+             ? clCreateProgramWithSource(context.handle.get(), 1, &characters, &length, code)
+             : clCreateProgramWithBinary(context.handle.get(), 1, &context.device, &length, &bytes,
+                                         nullptr, code);
+}
+
+absl::StatusOr<OwnedProgram> Build(const Context& context, const std::string& text,
+                                   std::string_view binary,
+                                   const std::vector<std::string>& options) {
   cl_int code = CL_SUCCESS;
-  OwnedProgram program(
-      clCreateProgramWithSource(context.handle.get(), 1, &characters, &length, &code));
+  OwnedProgram program(CreateProgram(context, text, binary, &code));
   HONE_RETURN_IF_ERROR(ToStatus(code, "creating the program"));
   const std::string flags = absl::StrCat("-cl-kernel-arg-info ", absl::StrJoin(options, " "));
   code = clBuildProgram(program.get(), 1, &context.device, flags.c_str(), nullptr, nullptr);
@@ -89,11 +99,12 @@ std::string BinaryOf(cl_program program) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Kernel>> OpenClKernel::Compile(const Context& context,
-                                                              const KernelSource& source) {
+absl::StatusOr<std::unique_ptr<Kernel>> OpenClKernel::Create(const Context& context,
+                                                             const KernelSource& source,
+                                                             std::string_view binary) {
   HONE_RETURN_IF_ERROR(CheckSource(source, context.info.limits));
   const std::string text = FullText(source);
-  HONE_ASSIGN_OR_RETURN(OwnedProgram program, Build(context, text, source.options));
+  HONE_ASSIGN_OR_RETURN(OwnedProgram program, Build(context, text, binary, source.options));
   HONE_ASSIGN_OR_RETURN(OwnedKernel handle, FindKernel(program.get(), source.entry));
   std::unique_ptr<OpenClKernel> kernel(
       new OpenClKernel(context, source, text, std::move(program), std::move(handle)));
@@ -152,6 +163,8 @@ std::string OpenClKernel::CodeFingerprint() const {
       .Add(launch_fingerprint_)
       .Finish();
 }
+
+std::string OpenClKernel::Binary() const { return BinaryOf(program_.get()); }
 
 absl::Status OpenClKernel::Check(const Dimensions& groups,
                                  std::span<const KernelArgument> arguments) const {

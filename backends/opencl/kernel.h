@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -21,11 +22,14 @@ namespace hone::opencl {
 
 class OpenClKernel final : public Kernel {
  public:
-  static absl::StatusOr<std::unique_ptr<Kernel>> Compile(const Context& context,
-                                                         const KernelSource& source);
+  // From `binary`, unless that is empty.
+  static absl::StatusOr<std::unique_ptr<Kernel>> Create(const Context& context,
+                                                        const KernelSource& source,
+                                                        std::string_view binary);
   ~OpenClKernel() override;
 
   std::string CodeFingerprint() const override;
+  std::string Binary() const override;
   absl::Status Check(const Dimensions& groups,
                      std::span<const KernelArgument> arguments) const override;
   absl::Status Enqueue(void* stream, const Dimensions& groups,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -76,8 +77,13 @@ class OpenClDevice final : public Device {
   const DeviceInfo& info() const override { return context_.info; }
 
   absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) override {
+    return Load(source, "");
+  }
+
+  absl::StatusOr<std::unique_ptr<Kernel>> Load(const KernelSource& source,
+                                               std::string_view binary) override {
     HONE_RETURN_IF_ERROR(context_.health.Check());
-    absl::StatusOr<std::unique_ptr<Kernel>> kernel = OpenClKernel::Compile(context_, source);
+    absl::StatusOr<std::unique_ptr<Kernel>> kernel = OpenClKernel::Create(context_, source, binary);
     if (!kernel.ok()) return At(source.name, kernel.status());
     return kernel;
   }
@@ -102,6 +108,7 @@ class OpenClDevice final : public Device {
   absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
                                                   absl::Duration timeout) override {
     HONE_RETURN_IF_ERROR(CheckCommands(commands));
+    const std::scoped_lock lock(queue_mutex_);
     HONE_RETURN_IF_ERROR(AwaitApplication());
     auto batch = std::make_unique<Batch>(queue_.get());
     absl::Status enqueued;
@@ -120,6 +127,14 @@ class OpenClDevice final : public Device {
     HONE_RETURN_IF_ERROR(finished);
     HONE_RETURN_IF_ERROR(context_.health.Note(enqueued));
     return batch->Timers();
+  }
+
+  absl::Status EnqueueBarrier(void* stream) override {
+    auto* queue = static_cast<cl_command_queue>(stream);
+    const auto properties =
+        Query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+    if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) return absl::OkStatus();
+    return ToStatus(clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), "adding a barrier");
   }
 
  private:
@@ -144,6 +159,7 @@ class OpenClDevice final : public Device {
   absl::Status Transfer(auto enqueue, const BufferView& view, auto host, std::string_view action) {
     if (host.empty()) return absl::OkStatus();
     HONE_RETURN_IF_ERROR(CheckTransfer(view, host.size()));
+    const std::scoped_lock lock(queue_mutex_);
     HONE_RETURN_IF_ERROR(AwaitApplication());
     const cl_int code = enqueue(queue_.get(), MemoryOf(view), CL_TRUE, view.offset, host.size(),
                                 host.data(), 0, nullptr, nullptr);
@@ -153,6 +169,7 @@ class OpenClDevice final : public Device {
   }
 
   Context context_;
+  std::mutex queue_mutex_;
   OwnedQueue queue_;
   OwnedQueue application_queue_;  // Null unless adopted.
 };

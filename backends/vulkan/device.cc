@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -14,6 +15,7 @@
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/vulkan/buffer.h"
 #include "hone/backends/vulkan/kernel.h"
+#include "hone/backends/vulkan/kernel_binary.h"
 #include "hone/backends/vulkan/physical_device.h"
 #include "hone/backends/vulkan/specialization.h"
 #include "hone/backends/vulkan/vulkan_backend.h"
@@ -60,6 +62,34 @@ absl::StatusOr<std::unique_ptr<Kernel>> VulkanDevice::Build(const KernelSource& 
   HONE_RETURN_IF_ERROR(CheckSource(source, info().limits));
   HONE_ASSIGN_OR_RETURN(const SpecializedShader shader, compiler_.Compile(source));
   return VulkanKernel::Create(context_, source, shader);
+}
+
+absl::StatusOr<std::unique_ptr<Kernel>> VulkanDevice::Load(const KernelSource& source,
+                                                           std::string_view binary) {
+  HONE_RETURN_IF_ERROR(context_.health.Check());
+  HONE_RETURN_IF_ERROR(CheckSource(source, info().limits));
+  HONE_ASSIGN_OR_RETURN(const KernelBinary parts,
+                        KernelBinary::Parse(binary, context_.physical.api_version));
+  return VulkanKernel::Create(context_, source, parts.shader, parts.pipeline_cache);
+}
+
+absl::Status VulkanDevice::EnqueueBarrier(void* stream) {
+  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT |
+                                                 VK_ACCESS_SHADER_WRITE_BIT |
+                                                 VK_ACCESS_UNIFORM_READ_BIT};
+  vkCmdPipelineBarrier(static_cast<VkCommandBuffer>(stream), VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                       VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                       nullptr);
+  return absl::OkStatus();
+}
+
+absl::Status VulkanDevice::CheckBackgroundUse() const {
+  if (context_.owns_device || context_.handles.queue_mutex != nullptr) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "a VkQueue takes one thread at a time, so adopt the device with a queue_mutex that the "
+      "application holds whenever it uses the queue");
 }
 
 absl::StatusOr<std::unique_ptr<Buffer>> VulkanDevice::Allocate(uint64_t bytes) {

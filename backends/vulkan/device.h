@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -30,18 +32,26 @@ class VulkanDevice final : public Device {
 
   const DeviceInfo& info() const override { return context_.physical.info; }
   absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) override;
+  absl::StatusOr<std::unique_ptr<Kernel>> Load(const KernelSource& source,
+                                               std::string_view binary) override;
   absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) override;
 
   absl::Status Write(std::span<const std::byte> from, const BufferView& to) override {
+    const std::scoped_lock lock(mutex_);
     return staging_.Write(from, to);
   }
   absl::Status Read(const BufferView& from, std::span<std::byte> to) override {
+    const std::scoped_lock lock(mutex_);
     return staging_.Read(from, to);
   }
   absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
                                                   absl::Duration timeout) override {
+    const std::scoped_lock lock(mutex_);
     return queue_.Run(commands, timeout);
   }
+
+  absl::Status EnqueueBarrier(void* stream) override;
+  absl::Status CheckBackgroundUse() const override;
 
  private:
   VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, bool owns_device);
@@ -50,6 +60,7 @@ class VulkanDevice final : public Device {
 
   Context context_;
   ShaderCompiler compiler_;
+  std::mutex mutex_;  // For the queue and the staging buffer.
   Queue queue_;
   Staging staging_;
 };

@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -22,6 +23,7 @@
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/vulkan/buffer.h"
 #include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/kernel_binary.h"
 #include "hone/backends/vulkan/reflection.h"
 #include "hone/backends/vulkan/result.h"
 #include "hone/backends/vulkan/shader_checks.h"
@@ -37,21 +39,29 @@ VkDescriptorType TypeOf(const Binding& binding) {
   return binding.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-VkResult CreateComputePipeline(VkDevice device, const VkComputePipelineCreateInfo* info,
-                               const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
-  // No VkPipelineCache: a sweep never repeats a pipeline, and its threads would share a lock.
-  return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, allocator, pipeline);
+using PipelineCache = Owned<VkPipelineCache, vkDestroyPipelineCache>;
+
+// A driver ignores data whose header names another device or version.
+absl::Status CreateCache(std::string_view data, PipelineCache& cache) {
+  const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                       .initialDataSize = data.size(),
+                                       .pInitialData = data.data()};
+  return ToStatus(cache.Create(vkCreatePipelineCache, info), "creating a pipeline cache");
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Kernel>> VulkanKernel::Create(const Context& context,
                                                              const KernelSource& source,
-                                                             const SpecializedShader& shader) {
+                                                             const SpecializedShader& shader,
+                                                             std::string_view pipeline_cache) {
   HONE_RETURN_IF_ERROR(CheckShader(shader.interface, source, context));
   std::unique_ptr<VulkanKernel> kernel(new VulkanKernel(context, source, shader));
   HONE_RETURN_IF_ERROR(kernel->CreateLayout());
-  HONE_RETURN_IF_ERROR(kernel->CreatePipeline());
+  // A sweep has none: it never repeats a pipeline, and its threads would share a lock.
+  PipelineCache cache(context);
+  if (!pipeline_cache.empty()) HONE_RETURN_IF_ERROR(CreateCache(pipeline_cache, cache));
+  HONE_RETURN_IF_ERROR(kernel->CreatePipeline(cache.get(), kernel->pipeline_));
   return kernel;
 }
 
@@ -89,7 +99,7 @@ absl::Status VulkanKernel::CreateLayout() {
   return ToStatus(layout_.Create(vkCreatePipelineLayout, layout), "creating the pipeline's layout");
 }
 
-absl::Status VulkanKernel::CreatePipeline() {
+absl::Status VulkanKernel::CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const {
   Owned<VkShaderModule, vkDestroyShaderModule> shader_module(context_);
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                       .codeSize = std::span(words_).size_bytes(),
@@ -101,7 +111,7 @@ absl::Status VulkanKernel::CreatePipeline() {
       .requiredSubgroupSize = subgroup_size_};
   // A device that cannot be asked has only one size, which CheckSource has seen to.
   const bool requires_size = subgroup_size_ != 0 && context_.physical.max_subgroups != 0;
-  const VkComputePipelineCreateInfo pipeline{
+  const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .pNext = requires_size ? &required : nullptr,
@@ -109,7 +119,26 @@ absl::Status VulkanKernel::CreatePipeline() {
                 .module = shader_module.get(),
                 .pName = interface_.entry.c_str()},
       .layout = layout_.get()};
-  return ToStatus(pipeline_.Create(CreateComputePipeline, pipeline), "creating the pipeline");
+  const auto create = [cache](VkDevice device, auto* one, auto allocator, VkPipeline* created) {
+    return vkCreateComputePipelines(device, cache, 1, one, allocator, created);
+  };
+  return ToStatus(pipeline.Create(create, info), "creating the pipeline");
+}
+
+// A driver hands over its code only through a cache that a pipeline was created with.
+std::string VulkanKernel::Binary() const {
+  PipelineCache cache(context_);
+  Pipeline twin(context_);
+  size_t size = 0;
+  std::string data;
+  if (CreateCache("", cache).ok() && CreatePipeline(cache.get(), twin).ok() &&
+      vkGetPipelineCacheData(context_.device(), cache.get(), &size, nullptr) == VK_SUCCESS) {
+    data.resize(size);
+    const VkResult result =
+        vkGetPipelineCacheData(context_.device(), cache.get(), &size, data.data());
+    data.resize(result == VK_SUCCESS ? size : 0);
+  }
+  return KernelBinary{{words_, interface_}, data}.Format(context_.physical.api_version);
 }
 
 std::string VulkanKernel::CodeFingerprint() const {

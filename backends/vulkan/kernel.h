@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -24,19 +25,23 @@ class VulkanKernel final : public Kernel {
  public:
   static absl::StatusOr<std::unique_ptr<Kernel>> Create(const Context& context,
                                                         const KernelSource& source,
-                                                        const SpecializedShader& shader);
+                                                        const SpecializedShader& shader,
+                                                        std::string_view pipeline_cache = "");
 
   std::string CodeFingerprint() const override;
+  std::string Binary() const override;
   absl::Status Check(const Dimensions& groups,
                      std::span<const KernelArgument> arguments) const override;
   absl::Status Enqueue(void* stream, const Dimensions& groups,
                        std::span<const KernelArgument> arguments) const override;
 
  private:
+  using Pipeline = Owned<VkPipeline, vkDestroyPipeline>;
+
   VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
 
   absl::Status CreateLayout();
-  absl::Status CreatePipeline();
+  absl::Status CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const;
   absl::Status CheckArguments(std::span<const KernelArgument> arguments) const;
   absl::Status CheckBuffer(const Binding& binding, const BufferView& view) const;
   uint64_t MaxRange(const Binding& binding) const;
@@ -49,7 +54,7 @@ class VulkanKernel final : public Kernel {
   uint32_t subgroup_size_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
-  Owned<VkPipeline, vkDestroyPipeline> pipeline_;
+  Pipeline pipeline_;
 };
 
 }  // namespace hone::vulkan

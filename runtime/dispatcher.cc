@@ -1,0 +1,187 @@
+#include "hone/runtime/dispatcher.h"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "hone/problem/validate.h"
+#include "hone/runtime/router.h"
+#include "hone/tuner/tuning_run.h"
+#include "hone/tuner/workers/worker_main.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr absl::Duration kDefaultTuningTime = absl::Seconds(10);
+constexpr size_t kMostShapesKept = size_t{1} << 24;
+
+// Room for values that are constructed as they are needed: clearing it would cost more than the
+// rest of a call.
+template <typename T>
+union Room {
+  Room() {}  // NOLINT(*-member-init,*-use-equals-default)
+  std::array<T, kMostArguments> values;
+};
+
+// `scratch` is by position among the problem's arguments.
+[[gnu::always_inline]] inline std::span<const KernelArgument> Bind(const Step& step, const Row& row,
+                                                                   const KernelArgument* given,
+                                                                   const BufferView* scratch,
+                                                                   Room<KernelArgument>& room) {
+  KernelArgument* next = room.values.data();
+  for (const Feed feed : step.feeds) {
+    const uint64_t word = row.arguments()[feed.position];
+    if (feed.kind == Feed::Kind::kCallersBuffer) {
+      // A shader may ask for a buffer's length, which must be the one that it was tuned with.
+      std::construct_at(next, std::get<BufferView>(given[feed.place]).Slice(0, word));
+    } else if (feed.kind == Feed::Kind::kScalar) {
+      std::construct_at(next, Scalar{word, feed.size});
+    } else if (feed.kind == Feed::Kind::kCallersScalar) {
+      std::construct_at(next, Scalar{std::get<Scalar>(given[feed.place]).bits, feed.size});
+    } else if (feed.kind == Feed::Kind::kLocalMemory) {
+      std::construct_at(next, LocalMemory{word});
+    } else {
+      std::construct_at(next, scratch[feed.position]);
+    }
+    ++next;
+  }
+  return {room.values.data(), next};
+}
+
+absl::Status CheckSize(const Problem& problem) {
+  const auto too_long = [](const LaunchSpec& launch) {
+    return launch.arguments && launch.arguments->size() > kMostArguments;
+  };
+  if (!problem.launches.empty() && problem.launches.size() <= kMostLaunches &&
+      problem.arguments.size() <= kMostArguments &&
+      std::ranges::none_of(problem.launches, too_long)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat("a dispatcher takes 1 to ", kMostLaunches,
+                                                 " launches and up to ", kMostArguments,
+                                                 " arguments"));
+}
+
+// Brings in the environment and the defaults.
+absl::Status Settle(const Device& device, DispatchOptions& options) {
+  AutoTuningConfig& tuning = options.tuning;
+  HONE_ASSIGN_OR_RETURN(options.policy, ChoosePolicy(options.policy));
+  HONE_ASSIGN_OR_RETURN(tuning.cache_dir, ChooseCacheRoot(tuning.cache_dir));
+  if (!tuning.enabled && Tunes(options.policy)) options.policy = Policy::kCacheOnly;
+  if (!tuning.max_tuning_time && !tuning.max_trials) {
+    tuning.max_tuning_time = kDefaultTuningTime;
+    tuning.until_converged =
+        tuning.until_converged.value_or(!std::holds_alternative<Exhaustive>(tuning.strategy));
+  }
+  options.shapes_kept = std::min(options.shapes_kept, kMostShapesKept);
+  if (!tuning.filter.empty() || !tuning.shapes.empty() || !tuning.inputs.empty() ||
+      tuning.interrupt != nullptr) {
+    return absl::InvalidArgumentError(
+        "a dispatcher's tuning takes no filter, shapes, inputs or interrupt; Autotune does");
+  }
+  if (options.use_workers && !CanStartWorkers()) {
+    return absl::InvalidArgumentError("use_workers needs a call of ServeIfWorker first in main()");
+  }
+  if (options.policy == Policy::kTuneInBackground && !options.use_workers) {
+    return At("tuning in the background", device.CheckBackgroundUse());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, Device& device,
+                                                               DispatchOptions options) {
+  if (options.tuning.search_space) problem.space = *options.tuning.search_space;
+  HONE_RETURN_IF_ERROR(Validate(problem));
+  HONE_RETURN_IF_ERROR(At(problem.name, CheckSize(problem)));
+  HONE_RETURN_IF_ERROR(RequireSource(problem, device.info().adapter.api));
+  HONE_RETURN_IF_ERROR(At(problem.name, Settle(device, options)));
+  auto owned = std::make_unique<const Problem>(std::move(problem));
+  HONE_ASSIGN_OR_RETURN(CallForm form, CallForm::Create(*owned, options.shape, options.arguments));
+  std::unique_ptr<Dispatcher> dispatcher(
+      new Dispatcher(std::move(owned), device, std::move(form), std::move(options)));
+  HONE_RETURN_IF_ERROR(dispatcher->router_->LoadDecisions());
+  return dispatcher;
+}
+
+Dispatcher::Dispatcher(std::unique_ptr<const Problem> problem, Device& device, CallForm form,
+                       DispatchOptions options)
+    : rank_(form.rank()),
+      argument_count_(problem->arguments.size()),
+      row_words_(Row::Words(argument_count_, problem->launches.size())),
+      table_(rank_, row_words_, options.shapes_kept),
+      form_(std::move(form)),
+      problem_(std::move(problem)),
+      device_(device),
+      router_(std::make_unique<Router>(*problem_, device, form_, std::move(options), table_)) {}
+
+Dispatcher::~Dispatcher() = default;
+
+absl::Status Dispatcher::Launch(Stream stream, absl::Span<const int64_t> shape,
+                                absl::Span<const KernelArgument> arguments) {
+  Row row;
+  if (shape.size() != rank_ || !table_.Find(shape, {row.words(), row_words_}) ||
+      !form_.Fits(arguments, row.arguments())) [[unlikely]] {
+    HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, row));
+  }
+  const Route& route = row.route();
+  if (route.steps.size() != 1 || !route.scratch.empty() || stream.handle == nullptr) {
+    return LaunchSteps(stream, row, arguments.data());
+  }
+  const Step& step = route.steps.front();
+  Room<KernelArgument> room;
+  return step.kernel->Enqueue(stream.handle, row.Groups(argument_count_, 0),
+                              Bind(step, row, arguments.data(), /*scratch=*/nullptr, room));
+}
+
+absl::Status Dispatcher::LaunchSteps(Stream stream, const Row& row,
+                                     const KernelArgument* arguments) {
+  const Route& route = row.route();
+  Room<BufferView> scratch;
+  std::unique_lock<std::mutex> lock;
+  if (!route.scratch.empty()) {
+    ScratchLane& lane = scratch_.LaneOf(stream.lane);
+    lock = std::unique_lock(lane.mutex());
+    for (const uint8_t position : route.scratch) {
+      HONE_ASSIGN_OR_RETURN(scratch.values[position],
+                            lane.Reserve(device_, position, row.arguments()[position]));
+    }
+  }
+  std::vector<Command> blocking;
+  for (size_t index = 0; index < route.steps.size(); ++index) {
+    const Step& step = route.steps[index];
+    const Dimensions groups = row.Groups(argument_count_, index);
+    Room<KernelArgument> room;
+    const std::span bound = Bind(step, row, arguments, scratch.values.data(), room);
+    if (stream.handle == nullptr) {
+      blocking.emplace_back(LaunchCommand{step.kernel, groups, {bound.begin(), bound.end()}});
+      continue;
+    }
+    // The lane's last call may still be reading the scratch that the first step writes.
+    if (index > 0 || lock) HONE_RETURN_IF_ERROR(device_.EnqueueBarrier(stream.handle));
+    HONE_RETURN_IF_ERROR(step.kernel->Enqueue(stream.handle, groups, bound));
+  }
+  return blocking.empty() ? absl::OkStatus() : device_.Run(blocking, absl::Hours(24)).status();
+}
+
+absl::StatusOr<Bindings> Dispatcher::Prepare(absl::Span<const int64_t> shape) {
+  if (const Bindings* config = Find(shape)) return *config;
+  Row row;
+  HONE_RETURN_IF_ERROR(router_->Resolve(shape, std::nullopt, row));
+  return row.route().config;
+}
+
+void Dispatcher::WaitForTuning() { router_->WaitForTuning(); }
+
+Counters Dispatcher::counters() const { return router_->counters(); }
+
+}  // namespace hone

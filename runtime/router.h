@@ -1,0 +1,87 @@
+#ifndef HONE_RUNTIME_ROUTER_H_
+#define HONE_RUNTIME_ROUTER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/backends/device.h"
+#include "hone/cache/cache_folder.h"
+#include "hone/problem/problem.h"
+#include "hone/runtime/call_form.h"
+#include "hone/runtime/dispatch_options.h"
+#include "hone/runtime/kernel_store.h"
+#include "hone/runtime/known_choices.h"
+#include "hone/runtime/miss_log.h"
+#include "hone/runtime/route.h"
+#include "hone/runtime/search_queue.h"
+#include "hone/runtime/word_table.h"
+
+namespace hone {
+
+// A dispatcher's slow path: from a shape that is not in its table to a row there. Thread-safe.
+class Router {
+ public:
+  using Arguments = std::optional<std::span<const KernelArgument>>;
+
+  // `options` are settled: the environment is in them, and they name a cache folder.
+  Router(const Problem& problem, Device& device, const CallForm& form, DispatchOptions options,
+         WordTable& table);
+
+  absl::Status LoadDecisions();
+
+  // Tunes if the policy says so. `arguments` are checked before that.
+  absl::Status Resolve(std::span<const int64_t> values, const Arguments& arguments, Row& row);
+
+  void WaitForTuning() { searches_.Wait(); }
+  Counters counters() const { return log_.counters(); }
+
+ private:
+  using Inputs = std::map<std::string, SharedBytes>;
+
+  // A bucket that the cache had no decision for.
+  struct Miss {
+    std::once_flag handled;
+    std::string explanation;
+  };
+
+  absl::Status HandleMiss(const Bindings& shape, const Arguments& arguments, const Row& sizes);
+  absl::StatusOr<Inputs> CopyInputs(std::span<const KernelArgument> arguments, const Row& sizes);
+  void Tune(const Bindings& shape, Inputs inputs);
+  void NoteFailedTuning(const Bindings& shape, std::string_view cause);
+
+  // A configuration's kernels, if they can run at this shape.
+  absl::StatusOr<Executable> Build(const Bindings& shape, const Bindings& config);
+  // The caller of these two holds `mutex_`.
+  absl::Status Choose(const Bindings& shape, Row& row);
+  void Fill(const Executable& executable, const Bindings& config, bool is_provisional, Row& row);
+
+  const Problem& problem_;
+  Device& device_;
+  const CallForm& form_;
+  const DispatchOptions options_;
+  const CacheFolder folder_;
+  MissLog log_;
+  KernelStore kernels_;
+
+  std::mutex mutex_;  // Never held during a search.
+  WordTable& table_;
+  KnownChoices choices_;
+  std::map<ShapeKey, Miss> misses_;
+  std::map<std::tuple<std::string, bool, std::vector<Step>>, Route> routes_;
+
+  SearchQueue searches_;  // Last, so that its thread ends before anything else does.
+};
+
+}  // namespace hone
+
+#endif  // HONE_RUNTIME_ROUTER_H_
