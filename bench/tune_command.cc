@@ -100,20 +100,22 @@ absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags) {
 
 std::string Json(const Problem& problem, const Tuning& tuning) {
   const TuneResult& result = tuning.result;
-  return JsonObject({{"problem", JsonOf(problem.name)},
-                     {"shape", JsonOf(problem.shape)},
-                     {"device", JsonOf(tuning.device)},
-                     {"best", JsonOf(result.best)},
-                     {"default", JsonOf(result.default_trial)},
-                     {"runners_up", JsonArrayOf(result.runners_up)},
-                     {"ties", JsonOf(result.ties)},
-                     {"verified_shapes", JsonArrayOf(result.verified_shapes)},
-                     {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
-                     {"notes", JsonArrayOf(result.notes)},
-                     {"journal", JsonOf(tuning.journal.string())},
-                     {"stored", JsonOf(tuning.stored)},
-                     {"measured", JsonOf(result.measured)},
-                     {"trials", JsonArrayOf(result.trials)}});
+  return JsonObject(
+      {{"problem", JsonOf(problem.name)},
+       {"shape", JsonOf(problem.shape)},
+       {"device", JsonOf(tuning.device)},
+       {"best", JsonOf(result.best)},
+       {"default", JsonOf(result.default_trial)},
+       {"runners_up", JsonArrayOf(result.runners_up)},
+       {"ties", JsonOf(result.ties)},
+       {"verified_shapes", JsonArrayOf(result.verified_shapes)},
+       {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
+       {"notes", JsonArrayOf(result.notes)},
+       {"journal", JsonOf(tuning.journal.string())},
+       {"stored", JsonOf(tuning.stored)},
+       {"started_unix_s", JsonOf(absl::ToDoubleSeconds(tuning.started - absl::UnixEpoch()))},
+       {"measured", JsonOf(result.measured)},
+       {"trials", JsonArrayOf(result.trials)}});
 }
 
 absl::StatusOr<Tuning> TuneWithProgress(const Problem& problem, const TuneFlags& flags) {

@@ -33,7 +33,7 @@ struct Request {
   bool may_lose = true;
   // Later requests may compile meanwhile, but none runs until Next has returned this one's trial.
   bool leads = false;
-  double compare_seconds = 1;  // About how long kCompare may sample for.
+  double compare_seconds = 1;  // How long kCompare may sample for, if the race is close.
 };
 
 // Turns configurations into trials: in this process, in worker processes, or from a recording.

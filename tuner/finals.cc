@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kMostFinalists = 8;
 // So that there are runners-up to fall back on.
 constexpr size_t kFewestFinalists = 3;
+constexpr int kFewestKept = 4;
 // The search's few samples do not misjudge a time by more than this.
 constexpr double kFinalistMargin = 0.15;
 // A smaller difference does not last from one process to the next, however many samples show it.
@@ -55,18 +56,19 @@ class Finals {
     Verdict verdict = {.space = space_.Signature(),
                        .stop_reason = std::string(StopReasonName(stop_reason)),
                        .elapsed_s = log_.elapsed_s()};
-    std::vector<Trial> trials;
-    for (bool settled = false; !settled;) {
+    while (true) {
       const std::vector<Bindings> finalists = ChooseFinalists(log_);
       if (finalists.empty()) break;
       verdict.basis = Basis(verdict.space, finalists);
       if (const Verdict* earlier = FindEarlier(verdict.basis)) return *earlier;
-      HONE_ASSIGN_OR_RETURN(trials, Compare(finalists));
-      settled = trials.size() == finalists.size();
-      if (settled) {
-        HONE_ASSIGN_OR_RETURN(settled, VerifyElsewhere(finalists, verdict.verified_shapes));
-      }
-      if (settled) Rank(trials, verdict);
+      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials, Compare(finalists));
+      if (trials.size() < finalists.size()) continue;
+      Rank(trials, verdict);
+      HONE_ASSIGN_OR_RETURN(const bool all_passed,
+                            VerifyElsewhere(Shorten(verdict), verdict.verified_shapes));
+      if (all_passed) break;
+      verdict.ranking.clear();
+      verdict.ties = 0;
     }
     if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(verdict));
     return verdict;
@@ -93,12 +95,13 @@ class Finals {
   }
 
   absl::StatusOr<std::vector<Trial>> Interleave(std::vector<Bindings> configs) {
-    return Await(evaluator_,
-                 {.kind = Request::Kind::kCompare,
-                  .configs = std::move(configs),
-                  .workload = log_.workload(),
-                  .compare_seconds = absl::ToDoubleSeconds(FinalsReserve(options_.budget)) / 4},
-                 options_);
+    return Await(
+        evaluator_,
+        {{.kind = Request::Kind::kCompare,
+          .configs = std::move(configs),
+          .workload = log_.workload(),
+          .compare_seconds = 0.75 * absl::ToDoubleSeconds(FinalsReserve(options_.budget))}},
+        options_);
   }
 
   // The new trials of those that still work.
@@ -115,26 +118,47 @@ class Finals {
     return trials;
   }
 
+  // Each further shape may cost a compile, so with few compilers only the best few stay, and the
+  // default. Returns those that stay.
+  std::vector<Bindings> Shorten(Verdict& verdict) const {
+    const int kept = std::max(kFewestKept, evaluator_.capacity());
+    verdict.ties = std::min(verdict.ties, kept - 1);
+    const TrialLog::Entry* standard = log_.DefaultEntry();
+    std::vector<Bindings> configs;
+    for (Trial& trial : std::exchange(verdict.ranking, {})) {
+      if (std::ssize(configs) >= kept &&
+          (standard == nullptr || trial.config != standard->trial.config))
+        continue;
+      configs.push_back(trial.config);
+      verdict.ranking.push_back(std::move(trial));
+    }
+    return configs;
+  }
+
   // The finalists that fail at this shape. An error if the problem itself does not work there.
   absl::StatusOr<std::vector<Trial>> FailuresAt(const FurtherShape& further,
                                                 const std::vector<Bindings>& finalists) {
     std::set<std::string>& passed = passed_[ToString(further.shape)];
-    std::shared_ptr<Workload> workload;
+    std::vector<Bindings> unverified = finalists;
+    std::erase_if(unverified, [&](const Bindings& config) {
+      return !further.admits(config) || passed.contains(ToString(config));
+    });
     std::vector<Trial> failures;
-    for (const Bindings& config : finalists) {
-      if (!further.admits(config) || passed.contains(ToString(config))) continue;
-      if (workload == nullptr) {
-        HONE_ASSIGN_OR_RETURN(Workload made, further.make_workload());
-        workload = std::make_shared<Workload>(std::move(made));
-        workload->reference_config = log_.workload()->reference_config;
-        if (workload->reference_config && !further.admits(*workload->reference_config)) {
-          return absl::FailedPreconditionError("the constraints rule the default out there");
-        }
-      }
-      HONE_ASSIGN_OR_RETURN(Trial trial, AwaitVerification(evaluator_, config, workload, options_));
+    if (unverified.empty()) return failures;
+    const std::optional<Bindings>& reference = log_.workload()->reference_config;
+    if (reference && !further.admits(*reference)) {
+      return absl::FailedPreconditionError("the constraints rule the default out there");
+    }
+    HONE_ASSIGN_OR_RETURN(Workload workload, further.make_workload());
+    workload.reference_config = reference;
+    HONE_ASSIGN_OR_RETURN(
+        std::vector<Trial> trials,
+        AwaitVerification(evaluator_, unverified,
+                          std::make_shared<const Workload>(std::move(workload)), options_));
+    for (Trial& trial : trials) {
       if (trial.ok()) {
-        passed.insert(ToString(config));
-      } else if (trial.transient || config == workload->reference_config) {
+        passed.insert(ToString(trial.config));
+      } else if (trial.transient || trial.config == reference) {
         return absl::FailedPreconditionError(trial.reason);
       } else {
         failures.push_back(std::move(trial));

@@ -36,7 +36,7 @@ class InProcessEvaluator::LocalSupervisor : public Supervisor {
     if (outcome->trials.empty())
       return owner_.spoilt_.ok() ? absl::CancelledError() : owner_.spoilt_;
     const Trial& trial = outcome->trials.front();
-    owner_.history_.Record(request_, workload_id_, code_, trial);
+    owner_.history_.Record(request_, workload_id_, code_, *outcome);
     if (trial.status == TrialStatus::kCrashed || trial.status == TrialStatus::kTimedOut) {
       owner_.spoilt_ = absl::AbortedError(
           absl::StrCat("the device is unusable after ", ToString(trial.config), ": ", trial.reason,
@@ -57,8 +57,7 @@ class InProcessEvaluator::LocalSupervisor : public Supervisor {
 InProcessEvaluator::InProcessEvaluator(Device& device, const Problem& problem,
                                        const ExaminerOptions& options, int threads,
                                        std::function<absl::Time()> now)
-    : examiner_(device, problem, options, {}, std::move(now)),
-      history_(/*cools_down=*/device.info().kind != DeviceKind::kCpu) {
+    : examiner_(device, problem, options, {}, std::move(now)) {
   for (int thread = 0; thread < threads; ++thread) threads_.emplace_back([this] { Work(); });
 }
 

@@ -14,9 +14,9 @@ absl::StatusOr<bool> ANeighbourAgrees(const Space& space,
       Bindings neighbour = reference;
       neighbour[axis.name] = value;
       if (neighbour == reference || !space.Find(neighbour)) continue;
-      HONE_ASSIGN_OR_RETURN(const Trial trial,
-                            AwaitVerification(evaluator, neighbour, workload, options));
-      if (trial.ok()) return true;
+      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials,
+                            AwaitVerification(evaluator, {neighbour}, workload, options));
+      if (trials.front().ok()) return true;
       break;
     }
   }
@@ -34,9 +34,9 @@ absl::StatusOr<std::vector<Bindings>> FindConsensus(const std::vector<Bindings>&
     const auto shared = std::make_shared<const Workload>(workload);
     std::vector<Bindings> agreeing;
     for (size_t other = first; other < dissenters.size(); ++other) {
-      HONE_ASSIGN_OR_RETURN(const Trial trial,
-                            AwaitVerification(evaluator, dissenters[other], shared, options));
-      if (trial.ok()) agreeing.push_back(dissenters[other]);
+      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials,
+                            AwaitVerification(evaluator, {dissenters[other]}, shared, options));
+      if (trials.front().ok()) agreeing.push_back(dissenters[other]);
       if (agreeing.empty()) break;
     }
     if (agreeing.size() >= 2 && 2 * agreeing.size() > dissenters.size()) return agreeing;

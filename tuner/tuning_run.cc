@@ -243,7 +243,7 @@ absl::StatusOr<Bindings> TuningRun::Recall() const {
 }
 
 absl::StatusOr<Tuning> TuningRun::Run(Evaluator& evaluator) {
-  Tuning tuning = {.device = device_};
+  Tuning tuning = {.device = device_, .started = options_.started};
   if (!config_.enabled) {
     HONE_ASSIGN_OR_RETURN(tuning.config, Recall());
     return tuning;

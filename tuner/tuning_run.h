@@ -26,7 +26,8 @@ struct Tuning {
   DeviceInfo device;
   // What to run. None if no configuration worked.
   std::optional<Bindings> config;
-  TuneResult result;  // Empty if tuning is disabled.
+  TuneResult result;   // Empty if tuning is disabled.
+  absl::Time started;  // What the times of this call's trials count from.
   std::optional<size_t> space_size;
   std::filesystem::path journal;
   bool stored = false;  // Whether the cache now holds this as its decision.

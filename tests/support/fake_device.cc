@@ -80,6 +80,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> FakeDevice::Compile(const KernelSource& 
     if (name == "MODE") kernel->mode = value;
     if (name == "TIME") kernel->time_us = std::stoi(value);
   }
+  if (source.name == "yardstick") kernel->mode = source.name;
   if (kernel->mode == "compile_error") return absl::InvalidArgumentError("fake.cl:1: no good");
   if (kernel->mode == "compiler_crash") Die(SIGSEGV);
   if (kernel->mode == "compiler_hang") absl::SleepFor(absl::Hours(1));
@@ -107,12 +108,17 @@ void FakeDevice::Spend(double ms) {
   ms *= 1 + clock_.noise * std::normal_distribution<double>()(random_);
   if (uniform(random_) < clock_.outlier_rate) ms *= 1.5 + 2.5 * uniform(random_);
   if (now_ms_ < clock_.slow_start_ms) ms *= 1.5;
+  if (now_ms_ < stalled_until_ms_) ms *= 4;
   now_ms_ = now_ms_ + ms;
 }
 
 absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration timeout) {
   const auto& kernel = dynamic_cast<const FakeKernel&>(*launch.kernel);
   const std::string& mode = kernel.mode;
+  if (mode == "yardstick") {
+    Spend(static_cast<double>(std::get<Scalar>(launch.arguments[0]).bits) * 7e-6);
+    return absl::OkStatus();
+  }
   // Leaves the process in a state that kills the next kernel.
   if (mode == "booby_trap") booby_trapped_ = true;
   if (mode == "segfault" || (booby_trapped_ && mode != "booby_trap")) Die(SIGSEGV);
@@ -150,7 +156,8 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
     // Far from its own buffers: into the copy that x is restored from.
     reinterpret_cast<float*>(Address(last_copy_into_[x_view.handle]) + x_view.offset)[7] = -1;
   }
-  ++launches_[kernel.time_us];
+  if (launches_[kernel.time_us]++ == 0 && kernel.time_us == clock_.stalls_at_us)
+    stalled_until_ms_ = now_ms_ + 100;
   Spend(kernel.time_us * 1e-3);
   return absl::OkStatus();
 }

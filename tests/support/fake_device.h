@@ -24,6 +24,8 @@ struct FakeClock {
   double noise = 0;          // The standard deviation, as a share of each time.
   double outlier_rate = 0;   // Such a launch takes 1.5 to 4 times as long.
   double slow_start_ms = 0;  // Until then, everything takes half as long again.
+  // The first launch with this TIME leaves the device four times slower for 100 ms.
+  int stalls_at_us = 0;
   double tick_ms = 1e-6;
   uint64_t seed = 0;
 };
@@ -57,6 +59,7 @@ class FakeDevice : public Device {
   const FakeClock clock_;
   std::mt19937_64 random_;
   std::atomic<double> now_ms_ = 0;
+  double stalled_until_ms_ = 0;
   std::map<int, int> launches_;
   float largest_y_seen_ = 0;
   std::map<void*, BufferView> last_copy_into_;

@@ -149,6 +149,12 @@ TEST(NoiseTest, LaunchesShorterThanATickAreBatched) {
   EXPECT_NEAR(tuning.result.best.value_or(Trial()).time_ms, 0.010, 0.0003);
 }
 
+TEST(NoiseTest, ACandidateThatMeetsASlowClockIsNotWrittenOff) {
+  FakeDevice device({.stalls_at_us = 800});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {1000, 800, 900, 950, 970}, 0));
+  EXPECT_NEAR(tuning.result.best.value_or(Trial()).time_ms, 0.8, 0.001);
+}
+
 TEST(NoiseTest, OneThatIsAThousandTimesSlowerLaunchesOnce) {
   FakeDevice device({.noise = 0.05});
   ASSERT_OK(TuneOn(device, {1000, 1'000'000}, 0));
@@ -156,12 +162,15 @@ TEST(NoiseTest, OneThatIsAThousandTimesSlowerLaunchesOnce) {
 }
 
 TEST(NoiseTest, TheDefaultStaysUnlessItIsBeatenAndTiesAreTies) {
-  FakeDevice device({.noise = 0.01});
-  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {10'001, 10'000, 12'000}, 0));
-  const Trial best = tuning.result.best.value_or(Trial());
-  EXPECT_EQ(ToString(best.config), "MODE=ok TIME=10001");
-  EXPECT_GT(best.margin_ms, 0);
-  EXPECT_EQ(tuning.result.ties, 1);
+  int kept_with_a_tie = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    FakeDevice device({.noise = 0.01, .seed = seed});
+    ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {10'001, 10'000, 12'000}, 0));
+    const Trial best = tuning.result.best.value_or(Trial());
+    EXPECT_GT(best.margin_ms, 0);
+    if (ToString(best.config) == "MODE=ok TIME=10001" && tuning.result.ties == 1) ++kept_with_a_tie;
+  }
+  EXPECT_GE(kept_with_a_tie, 34) << "a 95% interval errs now and then";
 }
 
 TEST(NoiseTest, BuffersAreRestoredBeforeEveryLaunch) {

@@ -3,18 +3,9 @@
 #include <algorithm>
 
 namespace hone {
-namespace {
-
-constexpr absl::Duration kCoolingTime = absl::Seconds(2);
-
-}  // namespace
-
-bool DeviceHistory::IsCold() const {
-  return !last_use_ || (cools_down_ && absl::Now() - *last_use_ > kCoolingTime);
-}
 
 Turn DeviceHistory::NextTurn(const Request& request, uint64_t workload_id) const {
-  Turn turn = {.time_to_beat_ms = request.time_to_beat_ms, .device_is_cold = IsCold()};
+  Turn turn = {.time_to_beat_ms = request.time_to_beat_ms, .pace_ms = pace_ms_};
   if (const auto best = best_ms_.find(workload_id); best != best_ms_.end() && request.may_lose) {
     turn.time_to_beat_ms = std::min(turn.time_to_beat_ms, best->second);
   }
@@ -22,9 +13,9 @@ Turn DeviceHistory::NextTurn(const Request& request, uint64_t workload_id) const
 }
 
 void DeviceHistory::Record(const Request& request, uint64_t workload_id, const std::string& code,
-                           const Trial& trial) {
-  // A trial of one sample may have lost before any warm-up.
-  if (trial.samples > 1 || !IsCold()) last_use_ = absl::Now();
+                           const Outcome& outcome) {
+  if (outcome.pace_ms) pace_ms_ = outcome.pace_ms;
+  const Trial& trial = outcome.trials.front();
   if (!trial.ok() || request.kind != Request::Kind::kMeasure) return;
   double& best = best_ms_.try_emplace(workload_id, trial.time_ms).first->second;
   best = std::min(best, trial.time_ms);

@@ -19,6 +19,8 @@ constexpr int kReferenceTimeoutFactor = 4;  // A reference is plain, and so slow
 constexpr absl::Duration kHousekeepingTimeout = absl::Minutes(5);
 // Below this, fetching the buffers is quicker than compiling the screen is worth.
 constexpr uint64_t kSmallestScreenedBytes = 4 << 20;
+constexpr size_t kYardsticksInABurst = 16;  // About a millisecond.
+constexpr double kColdSlowdown = 8;
 constexpr size_t kLongestReason = 4000;
 
 // Marks the trial as failed by a device error. `rejected` is what the driver's refusal means.
@@ -69,7 +71,7 @@ class Examiner::Examination {
                                                     ? executables_.front().Fingerprint()
                                                     : "");
     if (turn_.cancelled) return Outcome();
-    const std::scoped_lock lock(examiner_.queue_mutex_);
+    const std::scoped_lock lock(examiner_.queue_lock_);
     const absl::Time start = examiner_.now_();
     HONE_ASSIGN_OR_RETURN(const bool established, EstablishReference());
     if (established && CheckAll()) {
@@ -204,8 +206,34 @@ class Examiner::Examination {
     trial.samples = estimate.samples;
   }
 
+  Stopwatch MakeStopwatch() {
+    return {Runner(Phase::kRunning, LaunchTimeout()), tick_ms_, examiner_.now_};
+  }
+
+  absl::StatusOr<bool> IsCold() {
+    if (!turn_.pace_ms) return true;
+    const Stopwatch stopwatch = MakeStopwatch();
+    HONE_ASSIGN_OR_RETURN(const double pace, stopwatch.Pace(examiner_.yardstick_.routine));
+    return stopwatch.HasSlowed(pace, *turn_.pace_ms);
+  }
+
+  absl::Status WarmUp() {
+    if (examiner_.options_.may_keep_busy && examiner_.yardstick_.kernel != nullptr) {
+      examiner_.queue_lock_.Start(
+          [&device = device_, burst = std::vector(kYardsticksInABurst,
+                                                  examiner_.yardstick_.routine.launches.front())] {
+            return device.Run(burst, kShortestLaunchTimeout).ok();
+          });
+    }
+    HONE_ASSIGN_OR_RETURN(outcome_.pace_ms,
+                          MakeStopwatch().WarmUp(contestants_.front().routine,
+                                                 examiner_.yardstick_.routine, turn_.pace_ms));
+    return absl::OkStatus();
+  }
+
   absl::Status Measure() {
-    // A launch that shared the cores says little, but enough to spare a hopeless one a second.
+    // A first launch that shared the cores, or met a slow clock, says little, but enough to spare a
+    // hopeless candidate a second.
     double slowdown = 1;
     if (!exclusive_) {
       exclusive_ = true;
@@ -214,18 +242,18 @@ class Examiner::Examination {
       first_launch_ms_ -= turn_.paused_ms;
       slowdown = 2 * std::max(1U, std::thread::hardware_concurrency());
     }
+    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
+    if (cold) slowdown *= kColdSlowdown;
     Trial& trial = outcome_.trials.front();
     SamplingRule first(turn_.time_to_beat_ms * slowdown, tick_ms_);
     if (first.AddFirstLaunch(first_launch_ms_) == SamplingRule::Verdict::kCannotWin) {
       Record(first.estimate(), trial);
       return absl::OkStatus();
     }
-    const Stopwatch stopwatch(Runner(Phase::kRunning, LaunchTimeout()), tick_ms_, examiner_.now_);
-    const Routine& routine = contestants_.front().routine;
-    if (turn_.device_is_cold) HONE_RETURN_IF_ERROR(stopwatch.WarmUp(routine));
-    const bool first_counts = slowdown == 1 && !turn_.device_is_cold;
-    SamplingRule rule = first_counts ? first : SamplingRule(turn_.time_to_beat_ms, tick_ms_);
-    HONE_ASSIGN_OR_RETURN(const Estimate estimate, stopwatch.Measure(routine, rule));
+    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
+    SamplingRule rule = slowdown == 1 ? first : SamplingRule(turn_.time_to_beat_ms, tick_ms_);
+    HONE_ASSIGN_OR_RETURN(const Estimate estimate,
+                          MakeStopwatch().Measure(contestants_.front().routine, rule));
     Record(estimate, trial);
     return absl::OkStatus();
   }
@@ -233,10 +261,11 @@ class Examiner::Examination {
   absl::Status Compare() {
     std::vector<Routine> routines;
     for (const Contestant& contestant : contestants_) routines.push_back(contestant.routine);
-    const Stopwatch stopwatch(Runner(Phase::kRunning, LaunchTimeout()), tick_ms_, examiner_.now_);
-    if (turn_.device_is_cold) HONE_RETURN_IF_ERROR(stopwatch.WarmUp(routines.front()));
-    HONE_ASSIGN_OR_RETURN(const std::vector<Estimate> estimates,
-                          stopwatch.Compare(routines, absl::Seconds(request_.compare_seconds)));
+    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
+    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
+    HONE_ASSIGN_OR_RETURN(
+        const std::vector<Estimate> estimates,
+        MakeStopwatch().Compare(routines, absl::Seconds(request_.compare_seconds)));
     for (size_t index = 0; index < estimates.size(); ++index) {
       Record(estimates[index], outcome_.trials[index]);
     }
@@ -305,9 +334,10 @@ absl::StatusOr<std::shared_ptr<Testbed>> Examiner::TestbedFor(const Request& req
 
   const DeviceInfo& info = device_.info();
   const uint64_t bytes = TestbedBytes(problem_, Constants(request.workload->shape, FactsOf(info)));
-  Testbed::Options options = {.key = absl::StrCat(workload_id),
-                              .blobs = &blobs_,
-                              .share = request.kind == Request::Kind::kMeasure};
+  Testbed::Options options = {
+      .key = absl::StrCat(workload_id),
+      .blobs = &blobs_,
+  };
   if (options_.screen.value_or(info.kind != DeviceKind::kCpu && bytes >= kSmallestScreenedBytes)) {
     if (screen_ == nullptr) {
       HONE_ASSIGN_OR_RETURN(screen_, Screen::Create(device_));
@@ -320,7 +350,10 @@ absl::StatusOr<std::shared_ptr<Testbed>> Examiner::TestbedFor(const Request& req
     }
     options.cache_flush = cache_flush_->view();
   }
-  const std::scoped_lock queue_lock(queue_mutex_);
+  if (info.kind != DeviceKind::kCpu && yardstick_.kernel == nullptr) {
+    HONE_ASSIGN_OR_RETURN(yardstick_, Yardstick::Create(device_));
+  }
+  const std::scoped_lock queue_lock(queue_lock_);
   HONE_ASSIGN_OR_RETURN(std::shared_ptr<Testbed> testbed,
                         Testbed::Create(device_, problem_, request.workload, std::move(options)));
   testbeds_.emplace_back(workload_id, testbed);

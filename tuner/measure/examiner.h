@@ -17,10 +17,12 @@
 #include "hone/backends/device.h"
 #include "hone/cache/trial.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/measure/pacer.h"
 #include "hone/tuner/measure/screen.h"
 #include "hone/tuner/measure/shared_blobs.h"
 #include "hone/tuner/measure/supervisor.h"
 #include "hone/tuner/measure/testbed.h"
+#include "hone/tuner/measure/yardstick.h"
 
 namespace hone {
 
@@ -33,6 +35,8 @@ struct ExaminerOptions {
   // Whether other processes verify their candidates at the same time, which on a CPU driver
   // includes generating their code.
   bool overlap_checks = false;
+  // Whether nothing else uses the device, so that idle work may hold a GPU's clock up.
+  bool may_keep_busy = false;
   size_t workloads_kept = 1;
 };
 
@@ -40,6 +44,7 @@ struct Outcome {
   std::vector<Trial> trials;  // None if the request was cancelled.
   // The device is lost or still busy, or a kernel has written to the process's own memory.
   bool device_is_spoilt = false;
+  std::optional<double> pace_ms;  // For the next Turn.
 };
 
 // The device memory that flushing caches takes.
@@ -72,11 +77,12 @@ class Examiner {
   SharedBlobs blobs_;
   const std::function<absl::Time()> now_;
 
-  std::mutex queue_mutex_;    // For whatever uses the device's queue.
-  std::mutex testbed_mutex_;  // For the members below. Taken first.
+  std::mutex testbed_mutex_;  // For the members up to the last. Taken first.
   std::unique_ptr<Screen> screen_;
   std::unique_ptr<Buffer> cache_flush_;
+  Yardstick yardstick_;  // Empty on a CPU, whose clock is not the device's own.
   std::deque<std::pair<uint64_t, std::shared_ptr<Testbed>>> testbeds_;
+  Pacer queue_lock_;  // Last, so that it stops before what it runs is freed.
 };
 
 }  // namespace hone

@@ -82,11 +82,10 @@ absl::StatusOr<Blob> SharedBlobs::Find(const std::string& key) {
   return Search(key, offset);
 }
 
-absl::StatusOr<Blob> SharedBlobs::Obtain(const std::string& key, size_t size, bool shared,
-                                         const Filler& fill) {
+absl::StatusOr<Blob> SharedBlobs::Obtain(const std::string& key, size_t size, const Filler& fill) {
   HONE_ASSIGN_OR_RETURN(Blob blob, Find(key));
   if (blob.owner != nullptr) return blob;
-  if (!shared || !file_.valid()) return Map(-1, 0, size, fill);
+  if (!file_.valid()) return Map(-1, 0, size, fill);
 
   const std::scoped_lock lock(mutex_);
   SetLock(file_.get(), F_WRLCK);

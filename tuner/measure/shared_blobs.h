@@ -35,9 +35,8 @@ class SharedBlobs {
   // The blob of this key, or one with no owner.
   absl::StatusOr<Blob> Find(const std::string& key);
 
-  // Finds the blob or makes it, while others wait. What fails or dies halfway leaves nothing. One
-  // that is not `shared` takes no memory once its user has dropped it.
-  absl::StatusOr<Blob> Obtain(const std::string& key, size_t size, bool shared, const Filler& fill);
+  // Finds the blob or makes it, while others wait. What fails or dies halfway leaves nothing.
+  absl::StatusOr<Blob> Obtain(const std::string& key, size_t size, const Filler& fill);
 
  private:
   // Moves `offset` past the blobs before that of `key`: to the end if there is none.

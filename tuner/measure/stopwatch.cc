@@ -1,6 +1,7 @@
 #include "hone/tuner/measure/stopwatch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -12,21 +13,23 @@ namespace {
 // A clock can sit on a low step for a while, where it looks settled.
 constexpr absl::Duration kShortestWarmUp = absl::Milliseconds(200);
 constexpr absl::Duration kLongestWarmUp = absl::Seconds(1);
-constexpr absl::Duration kWarmUpWindow = absl::Milliseconds(25);
+constexpr absl::Duration kWarmUpWindow = absl::Milliseconds(10);
+constexpr double kWarmUpBurstMs = 1;
 constexpr double kSettled = 0.98;
+constexpr double kSlowed = 1.08;
 
 constexpr int kFewestRounds = 5;
 constexpr int kRoundsBeforeDropping = 10;
-constexpr int kMostRounds = 400;
-constexpr double kPreciseMargin = 0.002;
+constexpr int kMostRounds = 600;
+// The margins that are good enough for telling rivals apart, and for reporting a clear winner.
+constexpr double kMarginAmongRivals = 0.004;
+constexpr double kMarginAlone = 0.015;
 
 void Append(std::vector<Command>& commands, const std::vector<Command>& more) {
   commands.insert(commands.end(), more.begin(), more.end());
 }
 
-}  // namespace
-
-absl::StatusOr<double> Stopwatch::Sample(const Routine& routine, Batch batch) const {
+std::vector<Command> Repeat(const Routine& routine, Batch batch) {
   std::vector<Command> commands;
   if (batch.together) commands.emplace_back(StartTimer{});
   for (int launch = 0; launch < batch.launches; ++launch) {
@@ -36,6 +39,13 @@ absl::StatusOr<double> Stopwatch::Sample(const Routine& routine, Batch batch) co
     if (!batch.together) commands.emplace_back(StopTimer{});
   }
   if (batch.together) commands.emplace_back(StopTimer{});
+  return commands;
+}
+
+}  // namespace
+
+absl::StatusOr<double> Stopwatch::Sample(const Routine& routine, Batch batch) const {
+  std::vector<Command> commands = Repeat(routine, batch);
   // One timer around a batch counts its preparations too, so they are timed alone and taken off.
   const bool subtract = batch.together && !routine.preparation.empty();
   if (subtract) {
@@ -44,9 +54,8 @@ absl::StatusOr<double> Stopwatch::Sample(const Routine& routine, Batch batch) co
     commands.emplace_back(StopTimer{});
   }
   HONE_ASSIGN_OR_RETURN(const std::vector<double> times, run_(commands));
-  const double total =
-      subtract ? times[0] - times[1] : std::accumulate(times.begin(), times.end(), 0.0);
-  return std::max(total, tick_ms_) / batch.launches;
+  if (!batch.together) return std::max(Summarize(times, tick_ms_).mean, tick_ms_ / batch.launches);
+  return std::max(subtract ? times[0] - times[1] : times[0], tick_ms_) / batch.launches;
 }
 
 absl::StatusOr<double> Stopwatch::Calibrate(const Routine& routine, Batch& batch) const {
@@ -59,19 +68,34 @@ absl::StatusOr<double> Stopwatch::Calibrate(const Routine& routine, Batch& batch
   }
 }
 
-absl::Status Stopwatch::WarmUp(const Routine& routine) const {
+absl::StatusOr<double> Stopwatch::Pace(const Routine& yardstick) const {
+  if (yardstick.launches.empty()) return 0.0;
+  HONE_ASSIGN_OR_RETURN(const std::vector<double> times, run_(Repeat(yardstick, {.launches = 3})));
+  return std::ranges::min(times);
+}
+
+bool Stopwatch::HasSlowed(double pace, double settled_pace) const {
+  return pace > kSlowed * settled_pace + tick_ms_;
+}
+
+absl::StatusOr<double> Stopwatch::WarmUp(const Routine& load, const Routine& yardstick,
+                                         std::optional<double> settled_pace) const {
   const absl::Time start = now_();
   double previous = std::numeric_limits<double>::infinity();
   while (true) {
     double fastest = std::numeric_limits<double>::infinity();
     for (const absl::Time end = now_() + kWarmUpWindow; now_() < end;) {
-      HONE_ASSIGN_OR_RETURN(const double sample, Sample(routine, {}));
+      // Several at once, or the device would wait for the host most of the time.
+      const double launches = std::clamp(kWarmUpBurstMs / std::min(previous, fastest), 1.0, 16.0);
+      HONE_ASSIGN_OR_RETURN(const double sample, Sample(load, {static_cast<int>(launches)}));
       fastest = std::min(fastest, sample);
     }
+    HONE_ASSIGN_OR_RETURN(const double pace, Pace(yardstick));
     const absl::Duration spent = now_() - start;
-    if (spent >= kLongestWarmUp || (spent >= kShortestWarmUp && fastest >= kSettled * previous)) {
-      return absl::OkStatus();
-    }
+    const bool up = settled_pace ? !HasSlowed(pace, *settled_pace) : spent >= kShortestWarmUp;
+    // Past the limit, the device is throttled or shared, and this pace is the new normal.
+    if (spent >= kLongestWarmUp) return pace;
+    if (up && (settled_pace || fastest >= kSettled * previous)) return settled_pace.value_or(pace);
     previous = fastest;
   }
 }
@@ -112,10 +136,11 @@ absl::StatusOr<std::vector<Estimate>> Stopwatch::Compare(std::span<const Routine
       const Estimate& estimate = estimates[index];
       if (round >= 3 && estimate.mean > 2 * leader.mean) return true;
       return round >= kRoundsBeforeDropping &&
-             estimate.mean - leader.mean > 2 * (estimate.margin + leader.margin);
+             estimate.mean - leader.mean > 1.6 * std::hypot(estimate.margin, leader.margin);
     });
+    const double enough = racing.size() > 1 ? kMarginAmongRivals : kMarginAlone;
     const bool precise = std::ranges::all_of(racing, [&](size_t index) {
-      return estimates[index].margin <= kPreciseMargin * estimates[index].mean;
+      return estimates[index].margin <= enough * estimates[index].mean;
     });
     if (racing.empty() || (round >= kRoundsBeforeDropping && precise)) break;
   }

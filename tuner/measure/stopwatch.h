@@ -2,6 +2,7 @@
 #define HONE_TUNER_MEASURE_STOPWATCH_H_
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -30,8 +31,15 @@ class Stopwatch {
   Stopwatch(CommandRunner run, double tick_ms, std::function<absl::Time()> now = absl::Now)
       : run_(std::move(run)), tick_ms_(tick_ms), now_(std::move(now)) {}
 
-  // Keeps the device busy until its clock has settled.
-  absl::Status WarmUp(const Routine& routine) const;
+  // Keeps the device busy with `load` until its clock has settled, or is back at an earlier pace.
+  // Returns the pace then.
+  absl::StatusOr<double> WarmUp(const Routine& load, const Routine& yardstick,
+                                std::optional<double> settled_pace) const;
+
+  // The time of a fixed piece of work, which shows the state of the device's clock. A GPU can slow
+  // down fivefold between two trials, and then stay there for as long as its load is light.
+  absl::StatusOr<double> Pace(const Routine& yardstick) const;
+  bool HasSlowed(double pace, double settled_pace) const;
 
   // Samples until the rule is content.
   absl::StatusOr<Estimate> Measure(const Routine& routine, SamplingRule& rule) const;

@@ -2,6 +2,7 @@
 #define HONE_TUNER_MEASURE_SUPERVISOR_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/time/time.h"
@@ -22,7 +23,8 @@ enum class Phase : uint8_t {
 struct Turn {
   bool cancelled = false;
   double time_to_beat_ms = kNoTimeToBeat;
-  bool device_is_cold = false;
+  // How long the yardstick took when the clock was settled. None before the first warm-up.
+  std::optional<double> pace_ms;
   // For how long the request has been paused since its last turn, while others were timed.
   double paused_ms = 0;
 };

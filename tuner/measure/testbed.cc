@@ -67,7 +67,7 @@ absl::Status Testbed::AddSlot(size_t position, const Bindings& constants) {
   if (argument.is_input() && slot.input.owner == nullptr) {
     HONE_ASSIGN_OR_RETURN(slot.input,
                           options_.blobs->Obtain(absl::StrCat(options_.key, "/", position), bytes,
-                                                 options_.share, [&](std::span<std::byte> to) {
+                                                 [&](std::span<std::byte> to) {
                                                    return FillInput(argument, constants, to);
                                                  }));
   }
@@ -182,8 +182,8 @@ absl::StatusOr<Finding> Testbed::Establish(
     if (slot.argument->is_output()) bytes += slot.working.bytes();
   }
   Finding finding;
-  const absl::StatusOr<Blob> outputs = options_.blobs->Obtain(
-      options_.key, bytes, options_.share, [&](std::span<std::byte> to) -> absl::Status {
+  const absl::StatusOr<Blob> outputs =
+      options_.blobs->Obtain(options_.key, bytes, [&](std::span<std::byte> to) -> absl::Status {
         HONE_ASSIGN_OR_RETURN(const Executable executable, reference());
         HONE_ASSIGN_OR_RETURN(const Contestant contestant, Enter(executable));
         HONE_ASSIGN_OR_RETURN(finding, RunReference(contestant, run, to));

@@ -47,7 +47,7 @@ class Testbed {
   struct Options {
     std::string key;  // Names the workload among the blobs.
     SharedBlobs* blobs = nullptr;
-    bool share = true;         // Whether other workers will want its data.
+
     Screen* screen = nullptr;  // Without one, the host compares everything.
     std::optional<BufferView> cache_flush;
   };

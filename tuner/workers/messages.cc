@@ -22,7 +22,7 @@ HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, le
                     compare_seconds)
 HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
                     reference, compile, measure, elapsed)
-HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt)
+HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt, pace)
 
 namespace message {
 

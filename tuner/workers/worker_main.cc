@@ -9,6 +9,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <csignal>
+#include <cstdlib>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -142,6 +143,9 @@ void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& bac
   setrlimit(RLIMIT_CORE, &no_core);
   // A driver's own children must not keep the socket open after this process has died.
   for (const int fd : {kWorkerSocketFd, kWorkerBlobsFd}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  // A worker has one queue. With NVIDIA's default of eight, 15 contexts take 2.3 s to open, not
+  // 0.9.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*overwrite=*/0);
   Worker().Serve(backends);
 }
 

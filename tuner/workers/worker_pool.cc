@@ -15,7 +15,7 @@ namespace {
 
 constexpr absl::Duration kOpenTimeout = absl::Minutes(2);
 // An abandoned job usually ends soon, and that is cheaper than opening the device again.
-constexpr absl::Duration kAbandonedGrace = absl::Seconds(1);
+constexpr absl::Duration kAbandonedGrace = absl::Seconds(2);
 
 }  // namespace
 
@@ -34,7 +34,7 @@ absl::StatusOr<std::unique_ptr<WorkerPool>> WorkerPool::Create(const std::string
   }
   const DeviceInfo& device = pool->device_;
   pool->open_.selector = absl::StrCat(ApiName(device.adapter.api), ":", device.index);
-  pool->history_.emplace(/*cools_down=*/!pool->on_cpu());
+
   return pool;
 }
 
@@ -48,6 +48,7 @@ WorkerPool::~WorkerPool() {
 void WorkerPool::Prepare(const Problem& problem, ExaminerOptions options, PoolSize size) {
   size_ = size;
   options.overlap_checks = on_cpu() && size.processes > 1 && size.threads == 1;
+  options.may_keep_busy = size.processes == 1;
   setup_ = message::Encode(message::Setup{problem, options, size.threads});
   for (Worker& worker : workers_) worker.process->channel().Send(setup_);
 }
@@ -147,7 +148,7 @@ WorkerPool::Worker* WorkerPool::ChooseWorker(const Job& job) {
   const auto isolated = [](const Assignment& assignment) {
     return assignment.job.isolation.alone || assignment.job.isolation.fresh;
   };
-  const bool wants_quiet = job.request.kind != Request::Kind::kMeasure;
+  const bool wants_quiet = job.request.kind == Request::Kind::kCompare;
   for (const Worker& worker : workers_) {
     for (const Assignment& other : worker.assignments) {
       if (wants_quiet || (on_cpu() && (job.isolation.alone || other.job.isolation.alone))) {
@@ -211,7 +212,7 @@ void WorkerPool::GrantTurns() {
     if (!assignment->abandoned) {
       if (leader_ && leader_ != job.id) continue;
 
-      if (auto twin = history_->FindTwin(job.request, job.workload_id, assignment->code)) {
+      if (auto twin = history_.FindTwin(job.request, job.workload_id, assignment->code)) {
         Deliver(job, {*std::move(twin)});
         Abandon(*assignment);
       }
@@ -222,7 +223,7 @@ void WorkerPool::GrantTurns() {
       if (assignment->exclusive) timing = worker;
       assignment->has_turn = true;
       assignment->deadline = absl::Now() + kOpenTimeout;
-      turn = history_->NextTurn(job.request, job.workload_id);
+      turn = history_.NextTurn(job.request, job.workload_id);
       turn.paused_ms = absl::ToDoubleMilliseconds(std::exchange(assignment->paused, {}));
     }
     assignment->ticket.reset();

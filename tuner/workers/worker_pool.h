@@ -116,7 +116,7 @@ class WorkerPool : public Evaluator {
   bool found_ = false;
   std::string setup_;
   PoolSize size_;
-  bool sweeping_ = false;  // Whether the latest request can use more than one worker.
+  bool sweeping_ = false;  // Whether the latest request is worth starting more workers for.
   int failed_starts_ = 0;
 
   std::list<Worker> workers_;  // One with no process has ended, and is about to be removed.
@@ -125,7 +125,7 @@ class WorkerPool : public Evaluator {
   absl::Status error_;
   std::optional<uint64_t> leader_;
   bool leader_done_ = false;
-  std::optional<DeviceHistory> history_;
+  DeviceHistory history_;
   WorkloadIds workload_ids_;
   uint64_t next_number_ = 1;  // For jobs and tickets alike.
 };

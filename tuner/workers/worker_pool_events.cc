@@ -128,8 +128,8 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     Settle(assignment, {.kind = Mishap::Kind::kKilledFromOutside}, trials.front());
   } else {
     failed_starts_ = 0;
-    history_->Record(assignment.job.request, assignment.job.workload_id, assignment.code,
-                     trials.front());
+    history_.Record(assignment.job.request, assignment.job.workload_id, assignment.code,
+                    finished.outcome);
     Deliver(assignment.job, std::move(trials));
   }
   worker.assignments.remove_if([&](const Assignment& held) { return &held == &assignment; });
