@@ -11,6 +11,7 @@ Subcommand TuneCommand();
 Subcommand DevicesCommand();
 Subcommand ProblemsCommand();
 Subcommand SpaceCommand();
+Subcommand ReplayCommand();
 
 }  // namespace hone
 

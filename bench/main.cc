@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
 
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
-      hone::TuneCommand(),     hone::SpaceCommand(), hone::DevicesCommand(),
+      hone::TuneCommand(),     hone::SpaceCommand(), hone::ReplayCommand(), hone::DevicesCommand(),
       hone::ProblemsCommand(), hone::CacheCommand(), hone::ExportCommand(),
   };
   return hone::RunCommandLine(root, argc, argv);

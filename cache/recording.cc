@@ -1,0 +1,136 @@
+#include "hone/cache/recording.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "cache/csv_recording.h"
+#include "hone/cache/journal.h"
+#include "hone/util/errors.h"
+#include "hone/util/files.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr size_t kMaxTableBytes = size_t{128} << 20;
+
+absl::StatusOr<std::string> Gunzip(std::string& bytes) {
+  constexpr int kGzipWindowBits = MAX_WBITS + 16;
+  z_stream stream = {};
+  if (inflateInit2(&stream, kGzipWindowBits) != Z_OK)
+    return absl::InternalError("zlib did not start");
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
+  stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_in = bytes.size();
+  std::string text;
+  std::array<char, 1 << 16> chunk;
+  while (text.size() <= kMaxTableBytes) {
+    stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
+    stream.avail_out = chunk.size();
+    const int result = inflate(&stream, Z_NO_FLUSH);
+    if (result != Z_OK && result != Z_STREAM_END) {
+      return absl::InvalidArgumentError("the gzip data is damaged or cut short");
+    }
+    text.append(chunk.data(), chunk.size() - stream.avail_out);
+    if (result == Z_STREAM_END && stream.avail_in == 0) return text;
+    if (result == Z_STREAM_END) inflateReset(&stream);  // A gzip file can have several members.
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("unpacks to more than the limit of ", kMaxTableBytes, " bytes"));
+}
+
+absl::StatusOr<std::string> TableText(std::string& bytes) {
+  if (!bytes.starts_with("\x1f\x8b")) return DecodeText(bytes);
+  HONE_ASSIGN_OR_RETURN(const std::string unpacked, Gunzip(bytes));
+  return DecodeText(unpacked);
+}
+
+absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& path) {
+  // Looking for a header would use up a pipe.
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) {
+    const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
+    if (header.ok() || path.extension() == ".jsonl") {
+      HONE_ASSIGN_OR_RETURN(JournalContents journal, Journal::Read(path));
+      return std::move(journal.trials);
+    }
+  }
+  HONE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, kMaxTableBytes));
+  const absl::StatusOr<std::string> text = TableText(bytes);
+  if (!text.ok()) return At(path.string(), text.status());
+  return ParseCsvRecording(*text, path.string());
+}
+
+// Numbers by size, then strings by their text.
+struct ValueOrder {
+  bool operator()(const Value& a, const Value& b) const {
+    const std::optional<double> x = a.AsNumber();
+    const std::optional<double> y = b.AsNumber();
+    if (x.has_value() != y.has_value()) return x.has_value();
+    if (!x.has_value()) return a.ToString() < b.ToString();
+    return x != y ? x < y : a.AsInteger() < b.AsInteger();
+  }
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path) {
+  HONE_ASSIGN_OR_RETURN(std::vector<Trial> all, ReadEveryTrial(path));
+  if (all.empty())
+    return absl::InvalidArgumentError(absl::StrCat(path.string(), ": holds no trials"));
+  absl::flat_hash_set<std::string> later;
+  std::vector<Trial> standing;
+  standing.reserve(all.size());
+  for (Trial& trial : std::views::reverse(all)) {
+    if (later.insert(ToString(trial.config)).second) standing.push_back(std::move(trial));
+  }
+  std::ranges::reverse(standing);
+  return standing;
+}
+
+absl::StatusOr<Space> SpaceOfTrials(const std::vector<Trial>& trials,
+                                    std::vector<Expression> hints) {
+  std::vector<Axis> axes;
+  if (!trials.empty()) {
+    for (const auto& [name, value] : trials[0].config) axes.push_back({name});
+  }
+  std::vector<std::map<Value, uint32_t, ValueOrder>> positions(axes.size());
+  for (const Trial& trial : trials) {
+    if (!std::ranges::equal(trial.config, axes, {}, &Bindings::value_type::first, &Axis::name)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the trials do not all have the same parameters: (",
+                       ToString(trials[0].config), ") and (", ToString(trial.config), ")"));
+    }
+    auto on_axis = positions.begin();
+    for (const auto& [name, value] : trial.config) (on_axis++)->try_emplace(value);
+  }
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    for (auto& [value, position] : positions[axis]) {
+      position = axes[axis].values.size();
+      axes[axis].values.push_back(value);
+    }
+  }
+  std::vector<Config> rows;
+  rows.reserve(trials.size());
+  for (const Trial& trial : trials) {
+    Config& row = rows.emplace_back();
+    row.reserve(axes.size());
+    for (const auto& [name, value] : trial.config) row.push_back(positions[row.size()].at(value));
+  }
+  return Space::FromRows(std::move(axes), rows, std::move(hints));
+}
+
+}  // namespace hone

@@ -1,0 +1,25 @@
+#ifndef HONE_CACHE_RECORDING_H_
+#define HONE_CACHE_RECORDING_H_
+
+#include <filesystem>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hone/cache/trial.h"
+#include "hone/space/expression.h"
+#include "hone/space/space.h"
+
+namespace hone {
+
+// The trials of a journal, or of a CSV table that may be gzipped. Where a configuration recurs,
+// its last trial stands. A file with no trials is an error.
+absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path);
+
+// The space of exactly the trials' configurations, whatever their order. All must have the same
+// parameters.
+absl::StatusOr<Space> SpaceOfTrials(const std::vector<Trial>& trials,
+                                    std::vector<Expression> hints = {});
+
+}  // namespace hone
+
+#endif  // HONE_CACHE_RECORDING_H_
