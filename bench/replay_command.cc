@@ -62,6 +62,16 @@ absl::StatusOr<StrategyContext> ContextOf(const ReplayFlags& flags,
   return context;
 }
 
+// When each trial would have ended, run one after another. Unlike the wall clock, this repeats.
+void UseRecordedClock(TuneResult& result) {
+  double elapsed_ms = 0;
+  for (Trial& trial : result.trials) {
+    elapsed_ms += trial.compile_ms + trial.measure_ms;
+    trial.elapsed_s = elapsed_ms / 1000;
+    if (result.best && result.best->config == trial.config) result.best = trial;
+  }
+}
+
 absl::StatusOr<std::vector<TuneResult>> Replay(const ReplayFlags& flags,
                                                const std::vector<Trial>& trials) {
   HONE_ASSIGN_OR_RETURN(const TuningStrategy choice, StrategyNamed(flags.strategy));
@@ -76,6 +86,7 @@ absl::StatusOr<std::vector<TuneResult>> Replay(const ReplayFlags& flags,
                           CreateStrategy(choice, context));
     HONE_ASSIGN_OR_RETURN(results.emplace_back(),
                           Tune(context.space, *strategy, evaluator, {.budget = budget}));
+    UseRecordedClock(results.back());
   }
   return results;
 }

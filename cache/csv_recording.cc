@@ -63,6 +63,14 @@ class Table {
     return absl::InvalidArgumentError("the parameters' columns must come before time_ms");
   }
 
+  // The first that is neither a parameter nor a known result, such as power_w.
+  std::optional<std::string> IgnoredColumn() const {
+    for (size_t column = time_ + 1; column < header_.size(); ++column) {
+      if (IsUnknown(column)) return header_[column];
+    }
+    return {};
+  }
+
   bool RepeatsHeader(const Record& record) const { return record == header_; }
 
   absl::StatusOr<Trial> Read(Record record) const {
@@ -86,10 +94,10 @@ class Table {
 
  private:
   // A column without a name is a row number, as data frames write.
-  bool IsParameter(size_t column) const {
-    return column < time_ && !header_[column].empty() && column != status_ && column != compile_ &&
-           column != bench_;
+  bool IsUnknown(size_t column) const {
+    return !header_[column].empty() && column != status_ && column != compile_ && column != bench_;
   }
+  bool IsParameter(size_t column) const { return column < time_ && IsUnknown(column); }
 
   absl::Status Error(size_t column, const Record& record, std::string_view cause) const {
     return absl::InvalidArgumentError(
@@ -147,6 +155,8 @@ class Table {
 
 absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reader) {
   HONE_RETURN_IF_ERROR(table.CheckHeader());
+  const std::optional<std::string> ignored = table.IgnoredColumn();
+  std::set<std::string> seen;
   std::vector<Trial> trials;
   for (size_t cells = 0; cells <= kMaxCells;) {
     HONE_ASSIGN_OR_RETURN(Record record, reader.Next());
@@ -154,6 +164,12 @@ absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reade
     if (table.RepeatsHeader(record)) continue;
     cells += record.size();
     HONE_ASSIGN_OR_RETURN(trials.emplace_back(), table.Read(std::move(record)));
+    // The column may be a parameter in the wrong place, and then rows would be lost.
+    if (ignored.has_value() && !seen.insert(ToString(trials.back().config)).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("repeats a configuration. If ", *ignored,
+                       " is a parameter, move it before time_ms; if not, remove it"));
+    }
   }
   return absl::InvalidArgumentError(absl::StrCat("more cells than the limit of ", kMaxCells));
 }

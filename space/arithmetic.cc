@@ -103,14 +103,11 @@ Cell OnIntegers(Op op, Cell left, Cell right) {
   const auto bits = [&](int64_t value) {
     return Cell{std::min(left.kind, right.kind), 0, {.integer = value}};
   };
-  int64_t result = 0;
   switch (op) {
     case Op::kAdd:
-      return __builtin_add_overflow(a, b, &result) ? Overflow() : Cell::Int(result);
     case Op::kSubtract:
-      return __builtin_sub_overflow(a, b, &result) ? Overflow() : Cell::Int(result);
     case Op::kMultiply:
-      return Product(a, b);
+      return Overflow();
     case Op::kDivide:
       return FloatDivision(op, left.number(), right.number());
     case Op::kPower:
@@ -138,7 +135,7 @@ Cell NextPowerOfTwo(Cell number) {
 
 }  // namespace
 
-Cell Calculate(Op op, Cell a, Cell b) {
+Cell CalculateUncommon(Op op, Cell a, Cell b) {
   if (a.is_integer() && b.is_integer()) return OnIntegers(op, a, b);
   return a.is_number() && b.is_number() ? OnFloats(op, a.number(), b.number()) : NotANumber();
 }

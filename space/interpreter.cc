@@ -139,8 +139,7 @@ bool Interpreter::Spend(int64_t work) {
   return work_ <= kMaxWork;
 }
 
-Cell Interpreter::Apply(const SyntaxNode& node) {
-  if (!IsArithmetic(node.op)) return node.op == Op::kChain ? Chain(node) : ApplyOther(node);
+Cell Interpreter::ApplyArithmetic(const SyntaxNode& node) {
   const Cell a = Evaluate(node.operands[0]);
   if (a.is_error()) return a;
   const Cell b = Evaluate(node.operands[1]);
@@ -150,6 +149,7 @@ Cell Interpreter::Apply(const SyntaxNode& node) {
 }
 
 Cell Interpreter::ApplyOther(const SyntaxNode& node) {
+  if (node.op == Op::kChain) return Chain(node);
   if (node.op == Op::kAnd || node.op == Op::kOr) return ShortCircuit(node);
   if (node.op == Op::kConditional) {
     const Cell condition = Evaluate(node.operands[0]);

@@ -43,9 +43,10 @@ class Interpreter {
 
   Cell Evaluate(int index) {
     const SyntaxNode& node = tree_.nodes[index];
-    return node.op <= Op::kVariable ? slots_[node.slot] : Apply(node);
+    if (node.op <= Op::kVariable) return slots_[node.slot];
+    return IsArithmetic(node.op) ? ApplyArithmetic(node) : ApplyOther(node);
   }
-  Cell Apply(const SyntaxNode& node);
+  Cell ApplyArithmetic(const SyntaxNode& node);
   Cell ApplyOther(const SyntaxNode& node);
   Cell ShortCircuit(const SyntaxNode& node);
   Cell Chain(const SyntaxNode& node);

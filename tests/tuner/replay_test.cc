@@ -67,6 +67,7 @@ TEST(RecordingTest, ABadTableNamesTheLineAndTheCause) {
       {"", "neither a journal, nor a table"},
       {"A,time_ms\n", "holds no trials"},
       {"time_ms,A\n1,1\n", "csv:1: the parameters' columns must come before"},
+      {"A,time_ms,B\n1,1,1\n1,2,2\n", "csv:3: repeats a configuration. If B is a parameter"},
       {"A,A,time_ms\n", "two columns are named A"},
       {"A,time_ms\n\"x\ny\",1\n\n2,fast\n", "csv:5: time_ms is \"fast\""},
       {"A,time_ms\n1,-2\n", "expected a number of milliseconds"},
