@@ -1,5 +1,6 @@
 #include "hone/backends/select.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -104,6 +105,12 @@ absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends
       absl::StrCat(selector.empty() ? "there is no device"
                                     : absl::StrCat("no device matches \"", selector, "\""),
                    found.empty() ? ": this program was built without that API" : ":", found));
+}
+
+absl::StatusOr<std::unique_ptr<Device>> OpenDevice(std::span<const Backend* const> backends,
+                                                   std::string_view selector) {
+  HONE_ASSIGN_OR_RETURN(const DeviceInfo info, SelectDevice(backends, selector));
+  return (*std::ranges::find(backends, info.adapter.api, &Backend::api))->Open(info.index);
 }
 
 std::string Describe(const DeviceInfo& device) {

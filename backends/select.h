@@ -1,6 +1,7 @@
 #ifndef HONE_BACKENDS_SELECT_H_
 #define HONE_BACKENDS_SELECT_H_
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ namespace hone {
 // name (RE2, in any case). Starts no more drivers than the answer needs. No match is kNotFound.
 absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
                                         std::string_view selector);
+
+// Opens the device that SelectDevice finds.
+absl::StatusOr<std::unique_ptr<Device>> OpenDevice(std::span<const Backend* const> backends,
+                                                   std::string_view selector);
 
 // Such as "vulkan:0 NVIDIA H100 (discrete GPU, driver NVIDIA 580.65)".
 std::string Describe(const DeviceInfo& device);
