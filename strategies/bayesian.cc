@@ -38,6 +38,8 @@ constexpr int kClimbingRounds = 2;
 
 // The best of a few trials is too easy to beat, so aim at least this far below the median.
 constexpr float kLeastAmbition = -2.5F;
+// Except at first with priors, whose favourites are likely to be close already.
+constexpr size_t kTrialsLedByPriors = 10;
 
 constexpr size_t kFirstSampleSize = 128;
 
@@ -124,8 +126,7 @@ class BayesianSearch : public StepwiseStrategy {
       measured.push_back(&entries_[i].config);
     }
     process_.SetTargets(targets);
-    pool_.Rescore(scores.empty() ? kLeastAmbition
-                                 : std::min(kLeastAmbition, std::ranges::min(scores)));
+    pool_.Rescore(TargetToBeat(scores));
 
     std::vector<Config> leaders;
     for (const size_t i : BestFirst(costs)) {
@@ -140,6 +141,13 @@ class BayesianSearch : public StepwiseStrategy {
     std::vector<Config> best = pool_.Best(1);
     if (best.empty()) return {};
     return std::move(best[0]);
+  }
+
+  float TargetToBeat(const std::vector<float>& scores) {
+    const bool following_priors =
+        !priors_.favourites().empty() && ledger().taken() < kTrialsLedByPriors;
+    const float ambition = following_priors ? 0 : kLeastAmbition;
+    return scores.empty() ? ambition : std::min(ambition, std::ranges::min(scores));
   }
 
   Point Encode(Entry& entry) const {

@@ -11,7 +11,9 @@
 namespace hone {
 namespace {
 
-constexpr double kMutationChance = 0.3;
+constexpr double kMutationChance = 0.5;
+// Random newcomers keep the population from settling in one valley.
+constexpr double kNewcomerChance = 0.1;
 
 std::optional<int64_t> Budget(const Genetic& settings) {
   if (!settings.generations.has_value()) return {};
@@ -31,8 +33,10 @@ class GeneticSearch : public StepwiseStrategy {
   };
 
   std::optional<Config> Propose() override {
-    if (ledger().taken() < capacity_ || members_.size() < 2) return ledger().AtRandom();
     Rng& rng = ledger().rng();
+    if (ledger().taken() < capacity_ || members_.size() < 2 || rng.Uniform() < kNewcomerChance) {
+      return ledger().AtRandom();
+    }
     Config child = Parent();
     const Config& other = Parent();
     for (const size_t axis : ledger().free_axes()) {
