@@ -52,6 +52,7 @@ struct AutoTuningConfig {
   bool priors_from_cache = true;           // Adds this program's other journals to those.
 
   std::optional<std::filesystem::path> cache_dir;  // By default, CacheFolder::DefaultRoot().
+  bool store_decision = true;                      // Trials are journalled either way.
   bool retry_failures = false;
   std::optional<absl::Duration> trial_timeout;  // For one compile, and for one run.
   std::optional<int> compilers;                 // By default, by the cores and the device's memory.

@@ -253,7 +253,7 @@ absl::StatusOr<Tuning> TuningRun::Run(Evaluator& evaluator) {
   HONE_ASSIGN_OR_RETURN(tuning.result, Search(evaluator));
   tuning.result.notes.insert(tuning.result.notes.begin(), notes_.begin(), notes_.end());
   if (tuning.result.best) tuning.config = tuning.result.best->config;
-  if (!config_.filter.empty() || !config_.shapes.empty()) return tuning;
+  if (!config_.store_decision || !config_.filter.empty() || !config_.shapes.empty()) return tuning;
 
   // The search has been paid for, so its result is returned even if it cannot be kept.
   const absl::Status stored = StoreResult(cache_, problem_, device_, tuning.result);
