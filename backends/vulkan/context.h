@@ -11,6 +11,26 @@
 
 namespace hone::vulkan {
 
+// What a launch records with. They are the driver's own functions, which skip the loader.
+struct LaunchFunctions {
+  static LaunchFunctions Of(VkDevice device) {
+    const auto find = [device]<typename Function>(Function& function, const char* name) {
+      function = reinterpret_cast<Function>(vkGetDeviceProcAddr(device, name));
+    };
+    LaunchFunctions functions;
+    find(functions.bind_pipeline, "vkCmdBindPipeline");
+    find(functions.push_descriptors, "vkCmdPushDescriptorSetKHR");
+    find(functions.push_constants, "vkCmdPushConstants");
+    find(functions.dispatch, "vkCmdDispatch");
+    return functions;
+  }
+
+  PFN_vkCmdBindPipeline bind_pipeline = nullptr;
+  PFN_vkCmdPushDescriptorSetKHR push_descriptors = nullptr;
+  PFN_vkCmdPushConstants push_constants = nullptr;
+  PFN_vkCmdDispatch dispatch = nullptr;
+};
+
 // What a device shares with its kernels, buffers and queue.
 struct Context {
   ~Context() {
@@ -22,7 +42,7 @@ struct Context {
   PhysicalDevice physical;
   VulkanHandles handles;
   bool owns_device = false;
-  PFN_vkCmdPushDescriptorSetKHR push_descriptors = nullptr;
+  LaunchFunctions launch;
   DeviceHealth health;
 };
 

@@ -34,7 +34,7 @@ absl::StatusOr<std::unique_ptr<Device>> VulkanDevice::Create(PhysicalDevice phys
     physical.max_subgroups = 0;
   }
   std::unique_ptr<VulkanDevice> device(new VulkanDevice(std::move(physical), handles, owns_device));
-  if (device->context_.push_descriptors == nullptr) {
+  if (device->context_.launch.push_descriptors == nullptr) {
     return absl::InvalidArgumentError(
         "the VkDevice must be created with the extension VK_KHR_push_descriptor");
   }
@@ -45,8 +45,7 @@ VulkanDevice::VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles
     : context_{.physical = std::move(physical),
                .handles = handles,
                .owns_device = owns_device,
-               .push_descriptors = reinterpret_cast<PFN_vkCmdPushDescriptorSetKHR>(
-                   vkGetDeviceProcAddr(handles.device, "vkCmdPushDescriptorSetKHR"))},
+               .launch = LaunchFunctions::Of(handles.device)},
       compiler_(context_.physical.api_version),
       queue_(context_),
       staging_(context_, queue_) {}

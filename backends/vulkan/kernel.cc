@@ -74,7 +74,12 @@ VulkanKernel::VulkanKernel(const Context& context, const KernelSource& source,
       subgroup_size_(source.subgroup_size),
       set_layout_(context),
       layout_(context),
-      pipeline_(context) {}
+      pipeline_(context) {
+  for (const Binding& binding : interface_.bindings) {
+    sockets_.push_back({binding.index, TypeOf(binding), MaxRange(binding),
+                        binding.length_is_read ? 0 : ~uint64_t{0}, Alignment(binding) - 1});
+  }
+}
 
 absl::Status VulkanKernel::CreateLayout() {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -194,9 +199,7 @@ absl::Status VulkanKernel::CheckBuffer(const Binding& binding, const BufferView&
     return absl::FailedPreconditionError(
         absl::StrCat(view.size, " bytes exceed the device's limit of ", MaxRange(binding)));
   }
-  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
-  return CheckView(view, binding.is_uniform ? limits.minUniformBufferOffsetAlignment
-                                            : limits.minStorageBufferOffsetAlignment);
+  return CheckView(view, Alignment(binding));
 }
 
 uint64_t VulkanKernel::MaxRange(const Binding& binding) const {
@@ -204,12 +207,17 @@ uint64_t VulkanKernel::MaxRange(const Binding& binding) const {
   return binding.is_uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
 }
 
-VkDescriptorBufferInfo VulkanKernel::Describe(const Binding& binding,
-                                              const BufferView& view) const {
-  const uint64_t range = view.size + (binding.length_is_read ? 0 : view.slack);
+uint64_t VulkanKernel::Alignment(const Binding& binding) const {
+  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
+  return binding.is_uniform ? limits.minUniformBufferOffsetAlignment
+                            : limits.minStorageBufferOffsetAlignment;
+}
+
+inline VkDescriptorBufferInfo VulkanKernel::Socket::Describe(const BufferView& view) const {
+  const uint64_t range = view.size + (view.slack & slack_mask);
   // A range cannot be empty, but one byte holds no element of any wider type.
   if (range == 0) return {BufferOf(view), 0, 1};
-  return {BufferOf(view), view.offset, std::min(range, MaxRange(binding))};
+  return {BufferOf(view), view.offset, std::min(range, max_range)};
 }
 
 absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
@@ -217,45 +225,51 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
   // NOLINTBEGIN(*-member-init): clearing these would cost more than the rest of the call.
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers;
   std::array<VkWriteDescriptorSet, kMaxBindings> writes;
-  std::array<std::byte, kMaxPushBytes> push;
+  std::array<std::byte, kMaxPushBytes> push;  // No shader reads the padding between its members.
   // NOLINTEND(*-member-init)
-  std::memset(push.data(), 0, interface_.push_bytes);
+  const std::span sockets = sockets_;
+  const std::span constants = interface_.push_constants;
+  auto socket = sockets.begin();
+  auto constant = constants.begin();
   uint32_t next_binding = 0;
   uint32_t bound = 0;
-  size_t pushed = 0;
   for (const KernelArgument& argument : arguments) {
     if (const auto* view = std::get_if<BufferView>(&argument)) {
       const uint32_t index = next_binding++;
-      if (bound == interface_.bindings.size() || interface_.bindings[bound].index != index)
-        continue;
-      const Binding& binding = interface_.bindings[bound];
-      buffers[bound] = Describe(binding, *view);
+      if (socket == sockets.end() || socket->index != index) continue;
+      if (view->handle == nullptr || (view->offset & socket->misaligned_bits) != 0) break;
+      buffers[bound] = socket->Describe(*view);
       writes[bound] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                        .dstBinding = index,
                        .descriptorCount = 1,
-                       .descriptorType = TypeOf(binding),
+                       .descriptorType = socket->type,
                        .pBufferInfo = &buffers[bound]};
       ++bound;
+      ++socket;
     } else if (const auto* scalar = std::get_if<Scalar>(&argument);
-               scalar != nullptr && pushed < interface_.push_constants.size()) {
-      const PushConstant& constant = interface_.push_constants[pushed++];
-      std::memcpy(&push[constant.offset], &scalar->bits, constant.size);
+               scalar != nullptr && constant != constants.end()) {
+      // A size that the compiler knows makes the copy one instruction.
+      if (constant->size == sizeof(uint32_t)) [[likely]] {
+        std::memcpy(&push[constant->offset], &scalar->bits, sizeof(uint32_t));
+      } else {
+        std::memcpy(&push[constant->offset], &scalar->bits, constant->size);
+      }
+      ++constant;
     }
   }
-  if (bound != interface_.bindings.size() || pushed != interface_.push_constants.size()) {
-    return Check(groups, arguments);
-  }
+  if (socket != sockets.end() || constant != constants.end()) return Check(groups, arguments);
   auto* commands = static_cast<VkCommandBuffer>(stream);
-  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
+  const LaunchFunctions& record = context_.launch;
+  record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
   if (bound != 0) {
-    context_.push_descriptors(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, bound,
-                              writes.data());
+    record.push_descriptors(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, bound,
+                            writes.data());
   }
-  if (pushed != 0) {
-    vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                       interface_.push_bytes, push.data());
+  if (!constants.empty()) {
+    record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                          interface_.push_bytes, push.data());
   }
-  vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+  record.dispatch(commands, groups[0], groups[1], groups[2]);
   return absl::OkStatus();
 }
 

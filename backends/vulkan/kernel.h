@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -36,6 +37,17 @@ class VulkanKernel final : public Kernel {
                        std::span<const KernelArgument> arguments) const override;
 
  private:
+  // A binding, as Enqueue needs it.
+  struct Socket {
+    uint32_t index;
+    VkDescriptorType type;
+    uint64_t max_range;
+    uint64_t slack_mask;
+    uint64_t misaligned_bits;
+
+    VkDescriptorBufferInfo Describe(const BufferView& view) const;
+  };
+
   using Pipeline = Owned<VkPipeline, vkDestroyPipeline>;
 
   VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
@@ -45,11 +57,12 @@ class VulkanKernel final : public Kernel {
   absl::Status CheckArguments(std::span<const KernelArgument> arguments) const;
   absl::Status CheckBuffer(const Binding& binding, const BufferView& view) const;
   uint64_t MaxRange(const Binding& binding) const;
-  VkDescriptorBufferInfo Describe(const Binding& binding, const BufferView& view) const;
+  uint64_t Alignment(const Binding& binding) const;
 
   const Context& context_;
   std::string name_;
   ShaderInterface interface_;
+  std::vector<Socket> sockets_;
   SpirvWords words_;
   uint32_t subgroup_size_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
