@@ -21,8 +21,8 @@ struct DispatchOptions {
 
   Policy policy = Policy::kTuneOnFirstUse;  // $HONE_POLICY overrides it.
   // For each bucket of shapes. With no limit of time or trials, a search ends when it converges, or
-  // after 10 s. $HONE_CACHE_DIR overrides `cache_dir`. `filter`, `shapes`, `inputs` and `interrupt`
-  // must stay unset.
+  // after 10 s. $HONE_CACHE_DIR overrides `cache_dir`. `filter`, `shapes`, `inputs`, `interrupt`
+  // and `store_decision` must stay as they are.
   AutoTuningConfig tuning;
   // Tunes on copies of the first call's inputs, and not on the values that the problem describes.
   // The work that fills them must have been submitted to the device's queue by then.

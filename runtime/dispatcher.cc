@@ -83,9 +83,10 @@ absl::Status Settle(const Device& device, DispatchOptions& options) {
   }
   options.shapes_kept = std::min(options.shapes_kept, kMostShapesKept);
   if (!tuning.filter.empty() || !tuning.shapes.empty() || !tuning.inputs.empty() ||
-      tuning.interrupt != nullptr) {
+      tuning.interrupt != nullptr || !tuning.store_decision) {
     return absl::InvalidArgumentError(
-        "a dispatcher's tuning takes no filter, shapes, inputs or interrupt; Autotune does");
+        "a dispatcher's tuning takes no filter, shapes, inputs, interrupt or store_decision; "
+        "Autotune does");
   }
   if (options.use_workers && !CanStartWorkers()) {
     return absl::InvalidArgumentError("use_workers needs a call of ServeIfWorker first in main()");
@@ -105,6 +106,8 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, 
   HONE_RETURN_IF_ERROR(At(problem.name, CheckSize(problem)));
   HONE_RETURN_IF_ERROR(RequireSource(problem, device.info().adapter.api));
   HONE_RETURN_IF_ERROR(At(problem.name, Settle(device, options)));
+  // Finds bad limits now, where a search would only leave a line in the log.
+  HONE_RETURN_IF_ERROR(TuningRun::Create(problem, options.tuning).status());
   auto owned = std::make_unique<const Problem>(std::move(problem));
   HONE_ASSIGN_OR_RETURN(CallForm form, CallForm::Create(*owned, options.shape, options.arguments));
   std::unique_ptr<Dispatcher> dispatcher(

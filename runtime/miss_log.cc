@@ -34,6 +34,14 @@ Counters MissLog::counters() const {
   return counters_;
 }
 
+absl::StatusOr<TunerCache> LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
+                                      Policy policy, const MissLog& log) {
+  absl::StatusOr<TunerCache> decisions = folder.LoadDecisions(adapter);
+  if (decisions.ok() || policy == Policy::kFrozen) return decisions;
+  log.Say(absl::StrCat("going on without stored decisions: ", decisions.status().message()));
+  return TunerCache();
+}
+
 absl::Status FrozenMiss(std::string_view line) {
   return absl::NotFoundError(
       absl::StrCat(line, "; the policy is frozen, so tune it first, as HONE_POLICY=tune does"));

@@ -10,11 +10,13 @@
 #include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/miss.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/keys/program_key.h"
 #include "hone/keys/shape_key.h"
+#include "hone/runtime/policy.h"
 
 namespace hone {
 
@@ -57,6 +59,11 @@ class MissLog {
   mutable std::mutex mutex_;
   Counters counters_;
 };
+
+// Under any policy but kFrozen, decisions that cannot be read count as none, with a line in the
+// log.
+absl::StatusOr<TunerCache> LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
+                                      Policy policy, const MissLog& log);
 
 // The error of a miss under Policy::kFrozen.
 absl::Status FrozenMiss(std::string_view line);

@@ -43,15 +43,10 @@ Router::Router(const Problem& problem, Device& device, const CallForm& form,
       choices_(problem, device.info(), folder_) {}
 
 absl::Status Router::LoadDecisions() {
-  absl::StatusOr<TunerCache> decisions = folder_.LoadDecisions(device_.info().adapter);
-  if (decisions.ok()) {
-    const std::scoped_lock lock(mutex_);
-    choices_.Add(*std::move(decisions));
-  } else if (options_.policy == Policy::kFrozen) {
-    return decisions.status();
-  } else {
-    log_.Say(absl::StrCat("going on without stored decisions: ", decisions.status().message()));
-  }
+  HONE_ASSIGN_OR_RETURN(TunerCache decisions,
+                        LoadOrGoOn(folder_, device_.info().adapter, options_.policy, log_));
+  const std::scoped_lock lock(mutex_);
+  choices_.Add(std::move(decisions));
   return absl::OkStatus();
 }
 

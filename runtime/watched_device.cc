@@ -1,10 +1,12 @@
 #include "hone/runtime/watched_device.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -36,20 +38,22 @@ absl::StatusOr<std::unique_ptr<Kernel>> WatchedDevice::Compile(const KernelSourc
 
 std::string WatchedDevice::TakeUntried(std::span<const Command> commands) {
   const std::scoped_lock lock(mutex_);
-  std::string candidate;
+  // A launch's `defines` can replace a parameter, so one configuration's kernels may differ.
+  std::set<std::string> parts;
   for (const Command& command : commands) {
     const auto* launch = std::get_if<LaunchCommand>(&command);
     if (launch == nullptr) continue;
     auto entry = untried_.extract(launch->kernel);
-    if (entry && candidate.empty()) candidate = std::move(entry.mapped());
+    if (entry) parts.insert(std::move(entry.mapped()));
   }
-  return candidate;
+  return absl::StrJoin(parts, "");
 }
 
 absl::StatusOr<std::vector<absl::Duration>> WatchedDevice::Run(std::span<const Command> commands,
                                                                absl::Duration timeout) {
   const std::string candidate = TakeUntried(commands);
   if (candidate.empty()) return device_.Run(commands, timeout);
+  HONE_RETURN_IF_ERROR(record_.Admit(candidate));
   absl::StatusOr<std::vector<absl::Duration>> times;
   record_.Watch(CrashRecord::Activity::kRunning, candidate,
                 [&] { times = device_.Run(commands, timeout); });
