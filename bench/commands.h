@@ -8,6 +8,7 @@ namespace hone {
 // What plain `bench` does.
 Subcommand DemoCommand();
 Subcommand TuneCommand();
+Subcommand CalibrateCommand();
 Subcommand DevicesCommand();
 Subcommand ProblemsCommand();
 Subcommand SpaceCommand();

@@ -22,8 +22,8 @@ int main(int argc, char** argv) {
 
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
-      hone::TuneCommand(),     hone::SpaceCommand(), hone::ReplayCommand(), hone::DevicesCommand(),
-      hone::ProblemsCommand(), hone::CacheCommand(), hone::ExportCommand(),
+      hone::TuneCommand(),    hone::CalibrateCommand(), hone::SpaceCommand(), hone::ReplayCommand(),
+      hone::DevicesCommand(), hone::ProblemsCommand(),  hone::CacheCommand(), hone::ExportCommand(),
   };
   return hone::RunCommandLine(root, argc, argv);
 }

@@ -23,13 +23,6 @@ constexpr int kBarWidth = 24;
 constexpr size_t kRunnersUpShown = 3;
 constexpr size_t kReasonLinesShown = 4;
 
-// Names and logs come from users' files, and must not steer the terminal.
-std::string Printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](char letter) { return letter != '\n' && absl::ascii_iscntrl(letter); }, ' ');
-  return text;
-}
-
 std::string Row(std::string_view label, const Trial& trial) {
   std::string time = trial.ok() ? FormatTime(trial.time_ms) : std::string(StatusName(trial.status));
   if (trial.ok() && trial.margin_ms > 0) {
@@ -96,6 +89,12 @@ std::string_view Ending(StopReason reason) {
 }
 
 }  // namespace
+
+std::string Printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter != '\n' && absl::ascii_iscntrl(letter); }, ' ');
+  return text;
+}
 
 std::string FormatTime(double ms) {
   if (ms < 0.9995) return absl::StrFormat("%.3g us", ms * 1000);

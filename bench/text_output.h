@@ -13,6 +13,9 @@
 
 namespace hone {
 
+// Names and logs come from users' files, and must not steer the terminal.
+std::string Printable(std::string text);
+
 // "412 µs", "2.63 ms"
 std::string FormatTime(double ms);
 
