@@ -187,14 +187,19 @@ absl::Status OpenClKernel::Enqueue(void* stream, const Dimensions& groups,
 
 absl::Status OpenClKernel::SetArguments(std::span<const KernelArgument> arguments,
                                         SubBuffers& sub_buffers) const {
+  if (scalars_.size() < arguments.size()) scalars_.resize(arguments.size());
   cl_uint index = 0;
   for (const KernelArgument& argument : arguments) {
     cl_int code = CL_SUCCESS;
+    const Scalar held = std::exchange(scalars_[index], {});
     if (const auto* view = std::get_if<BufferView>(&argument)) {
       HONE_ASSIGN_OR_RETURN(cl_mem memory, sub_buffers.For(*view));
       code = clSetKernelArg(kernel_.get(), index, sizeof(cl_mem), static_cast<void*>(&memory));
     } else if (const auto* scalar = std::get_if<Scalar>(&argument)) {
-      code = clSetKernelArg(kernel_.get(), index, scalar->size, &scalar->bits);
+      if (held.size == 0 || held.size != scalar->size || held.bits != scalar->bits) {
+        code = clSetKernelArg(kernel_.get(), index, scalar->size, &scalar->bits);
+      }
+      if (code == CL_SUCCESS) scalars_[index] = *scalar;
     } else {
       // OpenCL refuses a size of zero, which a configuration that needs none may well ask for.
       const uint64_t bytes = std::max<uint64_t>(std::get<LocalMemory>(argument).bytes, 1);

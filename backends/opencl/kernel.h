@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -60,6 +61,9 @@ class OpenClKernel final : public Kernel {
   uint64_t static_local_bytes_;
   // A cl_kernel holds its arguments from when they are set until it is enqueued.
   mutable std::mutex arguments_mutex_;
+  // The scalars that it holds, by position. A buffer is always set again, since a new one may have
+  // a freed one's handle.
+  mutable std::vector<Scalar> scalars_;
 };
 
 }  // namespace hone::opencl

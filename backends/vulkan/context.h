@@ -19,14 +19,14 @@ struct LaunchFunctions {
     };
     LaunchFunctions functions;
     find(functions.bind_pipeline, "vkCmdBindPipeline");
-    find(functions.push_descriptors, "vkCmdPushDescriptorSetKHR");
+    find(functions.push_descriptors, "vkCmdPushDescriptorSetWithTemplateKHR");
     find(functions.push_constants, "vkCmdPushConstants");
     find(functions.dispatch, "vkCmdDispatch");
     return functions;
   }
 
   PFN_vkCmdBindPipeline bind_pipeline = nullptr;
-  PFN_vkCmdPushDescriptorSetKHR push_descriptors = nullptr;
+  PFN_vkCmdPushDescriptorSetWithTemplateKHR push_descriptors = nullptr;
   PFN_vkCmdPushConstants push_constants = nullptr;
   PFN_vkCmdDispatch dispatch = nullptr;
 };

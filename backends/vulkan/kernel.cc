@@ -58,6 +58,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> VulkanKernel::Create(const Context& cont
   HONE_RETURN_IF_ERROR(CheckShader(shader.interface, source, context));
   std::unique_ptr<VulkanKernel> kernel(new VulkanKernel(context, source, shader));
   HONE_RETURN_IF_ERROR(kernel->CreateLayout());
+  HONE_RETURN_IF_ERROR(kernel->CreateDescriptorTemplate());
   // A sweep has none: it never repeats a pipeline, and its threads would share a lock.
   PipelineCache cache(context);
   if (!pipeline_cache.empty()) HONE_RETURN_IF_ERROR(CreateCache(pipeline_cache, cache));
@@ -74,10 +75,11 @@ VulkanKernel::VulkanKernel(const Context& context, const KernelSource& source,
       subgroup_size_(source.subgroup_size),
       set_layout_(context),
       layout_(context),
+      descriptors_(context),
       pipeline_(context) {
   for (const Binding& binding : interface_.bindings) {
-    sockets_.push_back({binding.index, TypeOf(binding), MaxRange(binding),
-                        binding.length_is_read ? 0 : ~uint64_t{0}, Alignment(binding) - 1});
+    sockets_.push_back({binding.index, MaxRange(binding), binding.length_is_read ? 0 : ~uint64_t{0},
+                        Alignment(binding) - 1});
   }
 }
 
@@ -102,6 +104,27 @@ absl::Status VulkanKernel::CreateLayout() {
                                           .pushConstantRangeCount = range.size == 0 ? 0U : 1U,
                                           .pPushConstantRanges = &range};
   return ToStatus(layout_.Create(vkCreatePipelineLayout, layout), "creating the pipeline's layout");
+}
+
+absl::Status VulkanKernel::CreateDescriptorTemplate() {
+  if (interface_.bindings.empty()) return absl::OkStatus();
+  std::vector<VkDescriptorUpdateTemplateEntry> entries;
+  for (const Binding& binding : interface_.bindings) {
+    entries.push_back({.dstBinding = binding.index,
+                       .descriptorCount = 1,
+                       .descriptorType = TypeOf(binding),
+                       .offset = entries.size() * sizeof(VkDescriptorBufferInfo),
+                       .stride = sizeof(VkDescriptorBufferInfo)});
+  }
+  const VkDescriptorUpdateTemplateCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+      .descriptorUpdateEntryCount = static_cast<uint32_t>(entries.size()),
+      .pDescriptorUpdateEntries = entries.data(),
+      .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR,
+      .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
+      .pipelineLayout = layout_.get()};
+  return ToStatus(descriptors_.Create(vkCreateDescriptorUpdateTemplate, info),
+                  "creating the bindings' template");
 }
 
 absl::Status VulkanKernel::CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const {
@@ -224,7 +247,6 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
                                    std::span<const KernelArgument> arguments) const {
   // NOLINTBEGIN(*-member-init): clearing these would cost more than the rest of the call.
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers;
-  std::array<VkWriteDescriptorSet, kMaxBindings> writes;
   std::array<std::byte, kMaxPushBytes> push;  // No shader reads the padding between its members.
   // NOLINTEND(*-member-init)
   const std::span sockets = sockets_;
@@ -239,11 +261,6 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
       if (socket == sockets.end() || socket->index != index) continue;
       if (view->handle == nullptr || (view->offset & socket->misaligned_bits) != 0) break;
       buffers[bound] = socket->Describe(*view);
-      writes[bound] = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                       .dstBinding = index,
-                       .descriptorCount = 1,
-                       .descriptorType = socket->type,
-                       .pBufferInfo = &buffers[bound]};
       ++bound;
       ++socket;
     } else if (const auto* scalar = std::get_if<Scalar>(&argument);
@@ -262,8 +279,7 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
   const LaunchFunctions& record = context_.launch;
   record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
   if (bound != 0) {
-    record.push_descriptors(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, bound,
-                            writes.data());
+    record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, buffers.data());
   }
   if (!constants.empty()) {
     record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,

@@ -40,7 +40,6 @@ class VulkanKernel final : public Kernel {
   // A binding, as Enqueue needs it.
   struct Socket {
     uint32_t index;
-    VkDescriptorType type;
     uint64_t max_range;
     uint64_t slack_mask;
     uint64_t misaligned_bits;
@@ -53,6 +52,7 @@ class VulkanKernel final : public Kernel {
   VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
 
   absl::Status CreateLayout();
+  absl::Status CreateDescriptorTemplate();
   absl::Status CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const;
   absl::Status CheckArguments(std::span<const KernelArgument> arguments) const;
   absl::Status CheckBuffer(const Binding& binding, const BufferView& view) const;
@@ -67,6 +67,7 @@ class VulkanKernel final : public Kernel {
   uint32_t subgroup_size_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
+  Owned<VkDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate> descriptors_;
   Pipeline pipeline_;
 };
 

@@ -63,7 +63,7 @@ TEST_P(DispatchOnDriversTest, AColdCallChangesYOnceAndAWarmStartLoadsABinary) {
   EXPECT_EQ(cold->counters().winners, 1);
 
   ASSERT_OK_AND_ASSIGN(auto warm, Dispatcher::Create(saxpy_, *device_, options_));
-  Saxpy(*warm, 777);
+  for (const int64_t n : {777, 900, 900}) Saxpy(*warm, n);
   EXPECT_EQ(warm->counters().tunings + warm->counters().kernels_compiled, 0);
   EXPECT_EQ(warm->counters().kernels_loaded, 1);
 }
