@@ -5,6 +5,8 @@ const int thread = LOCAL_ID(0);
 // share operands in the cache.
 const int block_row = (GROUP_ID(1) * BAND + GROUP_ID(0) % BAND) * BLOCK_M;
 const int block_quad = GROUP_ID(0) / BAND * B_LINE;
+// The last band may reach past the last row.
+if (BAND > 1 && block_row >= m) return;
 
 // A thread's quads are interleaved with those of its warp, whose reads are then contiguous.
 // In a zigzag, each two neighbours read one quad of B, and each two next neighbours one of A.
@@ -19,8 +21,7 @@ const int slice = SPLIT_K == 1 ? 0 : GROUP_ID(2);
 const int tiles = (k + DEPTH - 1) / DEPTH;
 const int tiles_per_slice = (tiles + SPLIT_K - 1) / SPLIT_K;
 const int first_tile = slice * tiles_per_slice;
-// The last band may reach past the last row.
-const int end_tile = RAGGED == 1 && block_row >= m ? 0 : min(first_tile + tiles_per_slice, tiles);
+const int end_tile = min(first_tile + tiles_per_slice, tiles);
 
 float4 sums[SUMS];
 EACH(i, SUMS) sums[i] = ZERO4;
