@@ -1,5 +1,7 @@
 #include <zlib.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -129,6 +131,32 @@ TEST(ReplayEvaluatorTest, TheTuningLoopFindsTheRecordedOptimum) {
   EXPECT_EQ(result.best.value_or(Trial()).config, trials[1].config);
   EXPECT_THAT(evaluator.Submit({.configs = {{{"GROUP", 32}, {"LAYOUT", "row"}}}}),
               FailsWith("no trial of GROUP=32"));
+}
+
+// The mean of optimum / best time after 50 trials, over some seeds.
+double QualityOf(const TuningStrategy& choice, const std::vector<Trial>& trials) {
+  constexpr int kRuns = 6;
+  const Space space = SpaceOfTrials(trials).value();
+  double optimum = kNoTimeToBeat;
+  for (const Trial& trial : trials) {
+    if (trial.ok()) optimum = std::min(optimum, trial.time_ms);
+  }
+  ReplayEvaluator evaluator(space, trials, 1);
+  double quality = 0;
+  for (uint64_t seed = 0; seed < kRuns; ++seed) {
+    const std::unique_ptr<Strategy> strategy = CreateStrategy(choice, {space, seed}).value();
+    const TuneResult result =
+        Tune(space, *strategy, evaluator, {.budget = {.max_trials = 50}}).value();
+    quality += optimum / result.best.value().time_ms / kRuns;
+  }
+  return quality;
+}
+
+TEST(ReplayEvaluatorTest, OnARealKernelBayesianSearchGetsCloseLongBeforeRandomSearch) {
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials,
+                       ReadRecording("tests/data/convolution_h100.csv.gz"));
+  EXPECT_GT(QualityOf(Bayesian{}, trials), 0.97);
+  EXPECT_LT(QualityOf(Random{}, trials), 0.96);
 }
 
 }  // namespace
