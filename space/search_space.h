@@ -20,7 +20,7 @@ struct SearchSpace {
   std::vector<Parameter> parameters;
   std::vector<Expression> constraints;
 
-  SearchSpace& Add(std::string name, const std::vector<Value>& values) {
+  SearchSpace& Add(const std::string& name, const std::vector<Value>& values) {
     parameters.push_back({name, Expression::Literal(values, "parameter " + name)});
     return *this;
   }

@@ -80,8 +80,11 @@ absl::Status AddParameter(SpaceData& space, const Parameter& parameter) {
   HONE_ASSIGN_OR_RETURN(const Value value, expression.Evaluate(space.constants));
   const auto* list = value.get_if<Value::List>();
   const Value::List values = list != nullptr ? *list : Value::List(1, value);
-  if (values.size() > kMaxValues) {
-    return expression.Error(absl::StrCat("more values than the limit of ", kMaxValues));
+  size_t total = values.size();
+  for (const Axis& axis : space.axes) total += axis.values.size();
+  if (total > kMaxValues) {
+    return expression.Error(
+        absl::StrCat("the parameters have more values in all than the limit of ", kMaxValues));
   }
   if (std::ranges::any_of(values, &Value::get_if<Value::List>)) {
     return expression.Error("a parameter's value must be a number, a boolean or a string");

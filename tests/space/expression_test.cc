@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "hone/space/rng.h"
 #include "hone/tests/support/testing.h"
 
 namespace hone {
@@ -39,6 +40,20 @@ TEST(ExpressionTest, AgreesWithPythonOnRandomExpressions) {
     ++rows;
   }
   EXPECT_GT(rows, 500);
+}
+
+TEST(ExpressionTest, MangledTextGivesAValueOrAnErrorAboutIt) {
+  std::ifstream table("tests/space/python_results.tsv");
+  Rng rng(1);
+  for (std::string line; std::getline(table, line);) {
+    for (int round = 0; round < 6 && !line.empty(); ++round) {
+      const char character = line[rng.Below(line.size())];
+      const size_t position = rng.Below(line.size());
+      line.replace(position, rng.Below(3), rng.Below(2), character);
+      const absl::Status status = Evaluate(line.substr(0, line.find('\t'))).status();
+      EXPECT_TRUE(status.ok() || status.message().starts_with("expression \"")) << line;
+    }
+  }
 }
 
 TEST(ExpressionTest, ReadsWhatTuningFilesWrite) {

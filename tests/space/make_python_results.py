@@ -6,9 +6,9 @@ import random
 import warnings
 
 VARIABLES = {"a": 7, "b": -3, "x": 2.5, "s": "row", "v": [4, 1, 8]}
-ATOMS = [*"0 1 2 3 16 -5 0.5 -1.5 1e3 True False 'o' a b a b x".split(), "v[1]"]
-BINARY = "+ - * / // % ** << >> & | ^ < <= > >= == != and or".split()
-UNARY = "abs int float bool round math.floor math.ceil math.sqrt math.log2".split()
+ATOMS = [*["0", "1", "2", "3", "16", "-5", "0.5", "-1.5", "1e3", "True", "False", "'o'", "a", "b", "a", "b", "x"], "v[1]"]
+BINARY = ["+", "-", "*", "/", "//", "%", "**", "<<", ">>", "&", "|", "^", "<", "<=", ">", ">=", "==", "!=", "and", "or"]
+UNARY = ["abs", "int", "float", "bool", "round", "math.floor", "math.ceil", "math.sqrt", "math.log2"]
 FORMS = [
     *(f"{{}} {operator} {{}}" for operator in BINARY),
     *(f"({{}} {operator} {{}})" for operator in BINARY),

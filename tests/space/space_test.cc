@@ -139,6 +139,7 @@ TEST(SpaceTest, BadDefinitionsAndPinsAreExplained) {
               FailsWith("two parameters named ITEMS"));
   EXPECT_THAT(Space::Create(Saxpy(), {.constants = {{"ITEMS", 1}}}), FailsWith("names a constant"));
   EXPECT_THAT(Space::Create({{{"A", "[[1, 2], [3]]"}}}, {}), FailsWith("must be a number"));
+  EXPECT_THAT(Space::Create({{{"A", "range(10**6)"}}}, {}), FailsWith("limit of 100000"));
   EXPECT_THAT(Space::Create(Saxpy().Require("GRUOP > 1"), {}), FailsWith("did you mean GROUP?"));
   EXPECT_THAT(Space::Create(Saxpy(), {.filter = PlanFilter().Pin("ITEM", 1)}),
               FailsWith("did you mean ITEMS?"));
