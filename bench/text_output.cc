@@ -47,7 +47,7 @@ std::string Ranking(const TuneResult& result) {
   }
   text += Row("default", standard);
   if (!result.best || !standard.ok()) return text;
-  return text + absl::StrFormat("\nThe winner is %.2f times as fast as the default.\n",
+  return text + absl::StrFormat("\nThe winner runs at %.2f times the speed of the default.\n",
                                 standard.time_ms / result.best->time_ms);
 }
 

@@ -25,7 +25,7 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
   HONE_RETURN_IF_ERROR(run->Bind(device.info()));
   // On a CPU, a second compiler would take cores from the kernel that is being timed.
   const bool on_cpu = device.info().kind == DeviceKind::kCpu;
-  const int threads = config.compilers.value_or(on_cpu ? 1 : UsefulCompilers(UsableCores()));
+  const int threads = config.compilers.value_or(on_cpu ? 1 : UsefulCompilers());
   InProcessEvaluator evaluator(device, run->problem(), ExaminerOptionsFor(config), threads);
   return run->Run(evaluator);
 }
@@ -39,7 +39,7 @@ absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::stri
   }
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool, WorkerPool::Create(selector, apis));
   HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
-  const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers(UsableCores())),
+  const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers()),
                              .testbed_bytes = run->DeviceBytes(),
                              .trials = run->TrialsToCome()};
   pool->Prepare(run->problem(), ExaminerOptionsFor(config), ChoosePoolSize(pool->device(), demand));

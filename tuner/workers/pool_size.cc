@@ -16,14 +16,10 @@ constexpr int kMostCompilers = 32;
 
 }  // namespace
 
-int UsableCores() {
+int UsefulCompilers() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-int UsefulCompilers(int cores) {
-  // Where there are enough, one core is left to the strategy and to the thread that is timing.
-  return std::min(kMostCompilers, cores <= 4 ? cores : cores - 1);
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return kMostCompilers;
+  return std::min(kMostCompilers, CPU_COUNT(&cores));
 }
 
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand) {

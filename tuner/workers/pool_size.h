@@ -20,9 +20,8 @@ struct PoolDemand {
   int64_t trials = 0;          // About how many are to come, at most.
 };
 
-// The cores that this process may run on.
-int UsableCores();
-int UsefulCompilers(int cores);
+// One for each core that this process may run on, up to a limit.
+int UsefulCompilers();
 
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand);
 
