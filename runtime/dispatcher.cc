@@ -152,11 +152,11 @@ absl::Status Dispatcher::LaunchSteps(Stream stream, const Row& row,
   Room<BufferView> scratch;
   std::unique_lock<std::mutex> lock;
   if (!route.scratch.empty()) {
-    ScratchLane& lane = scratch_.LaneOf(stream.lane);
-    lock = std::unique_lock(lane.mutex());
+    HONE_ASSIGN_OR_RETURN(ScratchLane * lane, scratch_.LaneOf(stream.lane));
+    lock = std::unique_lock(lane->mutex());
     for (const uint8_t position : route.scratch) {
       HONE_ASSIGN_OR_RETURN(scratch.values[position],
-                            lane.Reserve(device_, position, row.arguments()[position]));
+                            lane->Reserve(device_, position, row.arguments()[position]));
     }
   }
   std::vector<Command> blocking;

@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+
 namespace hone {
 
 absl::StatusOr<BufferView> ScratchLane::Reserve(Device& device, size_t position, uint64_t bytes) {
@@ -20,15 +23,20 @@ absl::StatusOr<BufferView> ScratchLane::Reserve(Device& device, size_t position,
   return view.Slice(0, bytes);
 }
 
-ScratchLane& ScratchPool::LaneOf(const void* owner) {
+absl::StatusOr<ScratchLane*> ScratchPool::LaneOf(const void* owner) {
   const auto key = std::bit_cast<int64_t>(owner);
   uint64_t lane = 0;
   if (!at_hand_.Find({&key, 1}, {&lane, 1})) {
     const std::scoped_lock lock(mutex_);
+    if (lanes_.size() == kMostLanes && !lanes_.contains(owner)) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          kMostLanes, " streams hold scratch buffers already; call ReleaseScratch for those that ",
+          "have ended, or let command buffers share theirs with Stream(commands, queue)"));
+    }
     lane = WordOf(&lanes_[owner]);
     at_hand_.Put({&key, 1}, {&lane, 1});
   }
-  return *PointerIn<ScratchLane>(lane);
+  return PointerIn<ScratchLane>(lane);
 }
 
 void ScratchPool::Release(const void* owner) {

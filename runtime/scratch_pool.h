@@ -33,14 +33,15 @@ class ScratchLane {
 // A lane for each stream or queue. Thread-safe.
 class ScratchPool {
  public:
-  ScratchLane& LaneOf(const void* owner);
+  // Nothing tells when a stream has gone, so a limit stands between that and a leak.
+  static constexpr size_t kMostLanes = 256;
+
+  absl::StatusOr<ScratchLane*> LaneOf(const void* owner);
   // Frees the lane, which nothing may be using.
   void Release(const void* owner);
 
  private:
-  static constexpr size_t kLanesAtHand = 1024;
-
-  WordTable at_hand_{1, 1, kLanesAtHand};
+  WordTable at_hand_{1, 1, kMostLanes};
   std::mutex mutex_;
   std::map<const void*, ScratchLane> lanes_;
 };

@@ -215,10 +215,10 @@ TEST_F(DispatcherTest, DisabledTuningMeasuresNothing) {
 
 TEST_F(DispatcherTest, ADamagedDecisionFileIsSetAside) {
   const auto path = CacheFolder(*options_.tuning.cache_dir).DecisionsPath(device_.info().adapter);
-  ASSERT_OK(ReplaceFile(path, "[[["));
+  ASSERT_OK(ReplaceFile(path, "= no key"));
   Start();
   EXPECT_EQ(Call(64), kBest);
-  EXPECT_EQ(ReadFile(path.string() + ".damaged", 100).value_or(""), "[[[");
+  EXPECT_EQ(ReadFile(path.string() + ".damaged", 100).value_or(""), "= no key");
 }
 
 TEST_F(DispatcherTest, AFolderThatCannotBeWrittenLeavesTheDefaultAndAWarning) {
@@ -307,6 +307,14 @@ TEST_F(ScratchTest, StreamsShareScratchOnlyIfTheyNameOneQueue) {
   dispatcher_->ReleaseScratch(&first);
   ScratchOf(64, first);
   EXPECT_EQ(device_.allocations, 4);
+}
+
+TEST_F(ScratchTest, StreamsThatAreNeverReleasedMeetALimit) {
+  std::vector<FakeStream> streams(ScratchPool::kMostLanes);
+  for (FakeStream& stream : streams) ScratchOf(64, stream);
+  EXPECT_THAT(Call(64), HasSubstr("call ReleaseScratch"));
+  dispatcher_->ReleaseScratch(&streams.back());
+  EXPECT_EQ(Call(64), "MODE=idle TIME=300");
 }
 
 TEST_F(ScratchTest, ScratchGrowsByDoubling) {
