@@ -4,18 +4,18 @@
 #include <iostream>
 
 #include "absl/log/check.h"
+#include "hone/backends/vulkan/sample/vulkan_application.h"
 #include "hone/backends/vulkan/vulkan_backend.h"
-#include "hone/examples/vulkan_application.h"
 #include "hone/problem/problem_file.h"
 #include "hone/runtime/dispatcher.h"
 
 int main(int argc, char** argv) {
   QCHECK(argc == 2) << "usage: dispatch_vulkan saxpy/saxpy.toml";
   // What the application has already.
-  example::VulkanApplication app;
+  sample::VulkanApplication app;
   constexpr int64_t kLength = 10'000;
-  const example::MappedBuffer x = app.NewBuffer(kLength, 1);
-  const example::MappedBuffer y = app.NewBuffer(kLength, 1);
+  const sample::MappedBuffer x = app.NewBuffer(kLength, 1);
+  const sample::MappedBuffer y = app.NewBuffer(kLength, 1);
 
   const auto device = hone::AdoptVulkanDevice({.physical_device = app.gpu,
                                                .device = app.device,

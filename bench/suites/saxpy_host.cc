@@ -12,8 +12,8 @@
 #include "hone/backends/opencl/handles.h"
 #include "hone/backends/opencl/opencl_backend.h"
 #include "hone/backends/select.h"
+#include "hone/backends/vulkan/sample/vulkan_application.h"
 #include "hone/backends/vulkan/vulkan_backend.h"
-#include "hone/examples/vulkan_application.h"
 #include "shaderc/shaderc.h"
 
 namespace hone {
@@ -172,7 +172,7 @@ class VulkanHost final : public SaxpyHost {
     vkDestroyShaderModule(app_.device, shader, nullptr);
   }
 
-  example::VulkanApplication app_;
+  sample::VulkanApplication app_;
   PFN_vkCmdPushDescriptorSetKHR push_descriptors_;
   VkDescriptorSetLayout set_layout_ = VK_NULL_HANDLE;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;

@@ -1,4 +1,4 @@
-#include "hone/examples/vulkan_application.h"
+#include "hone/backends/vulkan/sample/vulkan_application.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #define CHECK_VK(call) QCHECK_EQ(call, VK_SUCCESS)
 
-namespace example {
+namespace sample {
 
 VulkanApplication::VulkanApplication() {
   const VkApplicationInfo about{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -119,4 +119,4 @@ void VulkanApplication::SubmitAndWait() {
   CHECK_VK(vkQueueWaitIdle(queue));
 }
 
-}  // namespace example
+}  // namespace sample

@@ -1,5 +1,5 @@
-#ifndef HONE_EXAMPLES_VULKAN_APPLICATION_H_
-#define HONE_EXAMPLES_VULKAN_APPLICATION_H_
+#ifndef HONE_BACKENDS_VULKAN_SAMPLE_VULKAN_APPLICATION_H_
+#define HONE_BACKENDS_VULKAN_SAMPLE_VULKAN_APPLICATION_H_
 
 #include <vulkan/vulkan_core.h>
 
@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-namespace example {
+namespace sample {
 
 struct MappedBuffer {
   VkBuffer buffer = VK_NULL_HANDLE;
@@ -45,6 +45,6 @@ class VulkanApplication {
   std::vector<MappedBuffer> buffers_;
 };
 
-}  // namespace example
+}  // namespace sample
 
-#endif  // HONE_EXAMPLES_VULKAN_APPLICATION_H_
+#endif  // HONE_BACKENDS_VULKAN_SAMPLE_VULKAN_APPLICATION_H_
