@@ -19,6 +19,7 @@ uint64_t Scramble(uint64_t x) {
 void FillRandom(const Argument& input, std::span<std::byte> to) {
   uint64_t seed = 0;
   for (const char letter : input.name) seed = Scramble(seed + static_cast<uint8_t>(letter));
+  if (input.seed) seed = Scramble(*input.seed);
   const auto range = input.random.value_or(std::array{0.0, IsFloat(input.type) ? 1.0 : 100.0});
   const double step = (range[1] - range[0]) * 0x1p-53;
   VisitType(input.type, [&]<typename T>(T element) {

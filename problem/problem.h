@@ -54,7 +54,8 @@ struct Argument {
   // An output's right elements, for the problem's own shape.
   SharedBytes expected;
   Tolerance tolerance;
-  std::string origin;  // Such as "gemm.toml:12", for messages.
+  std::string origin;           // Such as "gemm.toml:12", for messages.
+  std::optional<int64_t> seed;  // Of a random input. By default, made from its name.
 
   bool is_input() const { return access == Access::kRead || access == Access::kReadWrite; }
   bool is_output() const { return access == Access::kWrite || access == Access::kReadWrite; }

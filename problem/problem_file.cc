@@ -14,9 +14,6 @@
 namespace hone {
 namespace {
 
-constexpr size_t kMaxProblemBytes = size_t{4} << 20;
-constexpr size_t kMaxDataBytes = size_t{1} << 31;
-
 using Node = toml::node;
 using Words = std::vector<std::string>;
 
@@ -232,10 +229,7 @@ class ProblemReader {
 
   std::optional<Api> ApiOfFile(const Node* node) {
     const std::string name = Text(node, "source");
-    const std::string ending =
-        absl::AsciiStrToLower(std::filesystem::path(name).extension().string());
-    if (ending == ".cl" || ending == ".opencl" || ending == ".ocl") return Api::kOpenCl;
-    if (ending == ".comp" || ending == ".glsl" || ending == ".spv") return Api::kVulkan;
+    if (const std::optional<Api> api = ApiOfSource(name)) return api;
     Fail(node,
          absl::StrCat("the name ", name, " does not tell its API; write source = { opencl = \"",
                       name, "\" } or { vulkan = \"", name, "\" }"));

@@ -57,6 +57,7 @@ TunerProgramKey ProgramKey(const Problem& problem, Api api) {
     fingerprint.Add(argument.random
                         ? absl::StrFormat("%a %a", (*argument.random)[0], (*argument.random)[1])
                         : "");
+    if (argument.seed) fingerprint.Add(absl::StrCat("seed ", *argument.seed));
   }
   return TunerProgramKey(fingerprint.Finish());
 }

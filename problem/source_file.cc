@@ -128,6 +128,13 @@ class IncludeExpander {
 
 }  // namespace
 
+std::optional<Api> ApiOfSource(const fs::path& file) {
+  const std::string ending = absl::AsciiStrToLower(file.extension().string());
+  if (ending == ".cl" || ending == ".opencl" || ending == ".ocl") return Api::kOpenCl;
+  if (ending == ".comp" || ending == ".glsl" || ending == ".spv") return Api::kVulkan;
+  return {};
+}
+
 absl::StatusOr<Source> ReadSource(const fs::path& folder, const std::string& name,
                                   const std::vector<std::string>& options, const FileReader& read) {
   const fs::path file = (folder / name).lexically_normal();

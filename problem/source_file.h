@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +14,15 @@
 
 namespace hone {
 
+inline constexpr size_t kMaxProblemBytes = size_t{4} << 20;
+inline constexpr size_t kMaxDataBytes = size_t{1} << 31;
+
 // Gives a file's bytes as ReadFile does, and kNotFound for a missing one.
 using FileReader =
     std::function<absl::StatusOr<std::string>(const std::filesystem::path&, size_t max_bytes)>;
+
+// By the ending of the file's name.
+std::optional<Api> ApiOfSource(const std::filesystem::path& file);
 
 // Reads OpenCL C, GLSL or SPIR-V, with every #include replaced by its file. That way the
 // fingerprint covers the includes, and so do drivers' own caches, which may overlook them.

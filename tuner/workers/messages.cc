@@ -11,7 +11,7 @@ HONE_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tic
 HONE_ARCHIVE_FIELDS(Parameter, name, values)
 HONE_ARCHIVE_FIELDS(SearchSpace, parameters, constraints)
 HONE_ARCHIVE_FIELDS(Argument, name, type, access, length, value, data, random, expected, tolerance,
-                    origin)
+                    origin, seed)
 HONE_ARCHIVE_FIELDS(Source, name, code, options)
 HONE_ARCHIVE_FIELDS(LaunchSpec, sources, entry, local, groups, when, subgroup_size, defines,
                     arguments, origin)

@@ -1,0 +1,66 @@
+#ifndef HONE_UTIL_JSON_H_
+#define HONE_UTIL_JSON_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace hone {
+
+// A JSON value, so that only one file compiles the parser. Objects keep their author's order.
+struct Json {
+  using Array = std::vector<Json>;
+  using Object = std::vector<std::pair<std::string, Json>>;
+
+  std::variant<std::monostate, bool, int64_t, double, std::string, Array, Object> held;
+
+  template <typename T>
+  const T* get_if() const {
+    return std::get_if<T>(&held);
+  }
+  bool is_null() const { return held.index() == 0; }
+  std::optional<double> number() const;
+  // These are empty for a value of another type.
+  std::string_view text() const;
+  const Array& items() const;
+  const Object& members() const;
+  // The member, or else null.
+  const Json& operator[](std::string_view key) const;
+
+  // As a type that can be a boolean, a number, a string or a list of its own kind.
+  template <typename Value>
+  std::optional<Value> As() const {
+    if (const auto* truth = get_if<bool>()) return Value(*truth);
+    if (const auto* integer = get_if<int64_t>()) return Value(*integer);
+    if (const auto* real = get_if<double>()) return Value(*real);
+    if (const auto* string = get_if<std::string>()) return Value(*string);
+    if (get_if<Array>() == nullptr) return {};
+    std::vector<Value> list;
+    for (const Json& item : items()) {
+      std::optional<Value> value = item.As<Value>();
+      if (!value) return {};
+      list.push_back(*std::move(value));
+    }
+    return Value(std::move(list));
+  }
+};
+
+struct JsonDocument {
+  Json root;            // After an error, what came before it.
+  absl::Status status;  // kInvalidArgument, with the line.
+  // If the only error is that the text ends early: how many arrays and objects are still open.
+  int unclosed = 0;
+};
+
+// Also takes comments, and as null the NaN and Infinity that Python writes.
+JsonDocument ParseJson(std::string_view text);
+
+}  // namespace hone
+
+#endif  // HONE_UTIL_JSON_H_
