@@ -106,6 +106,8 @@ class Table {
 
   absl::StatusOr<Value> ValueAt(size_t column, const Record& record) const {
     const std::string& word = record[column];
+    // `bench export` keeps such text from being a formula.
+    if (word.starts_with('\'') && word.find_first_of("=+-@") == 1) return Value(word.substr(1));
     const size_t comma = word.find(',');
     if (comma == std::string::npos) return Value::FromWord(word);
     const Value number = Value::FromWord(absl::StrReplaceAll(word, {{",", "."}}));

@@ -39,6 +39,7 @@ struct Verdict {
   // Further shapes that the finalists were verified on. If there are none, the result is known to
   // hold for the journal's shape only.
   std::vector<Bindings> verified_shapes;
+  Bindings default_config;
 
   friend bool operator==(const Verdict&, const Verdict&) = default;
 };

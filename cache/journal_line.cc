@@ -72,6 +72,7 @@ void VisitFields(V& verdict, auto& field) {
   field("ranking", verdict.ranking);
   field("ties", verdict.ties);
   field("verified_shapes", verdict.verified_shapes);
+  field("default_config", verdict.default_config);
 }
 
 namespace {

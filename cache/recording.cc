@@ -17,6 +17,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "cache/csv_recording.h"
+#include "cache/json_recording.h"
 #include "hone/cache/journal.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
@@ -58,19 +59,26 @@ absl::StatusOr<std::string> TableText(std::string& bytes) {
   return DecodeText(unpacked);
 }
 
-absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& path) {
+absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& path,
+                                                  RecordingDetails& details) {
   // Looking for a header would use up a pipe.
   std::error_code ignored;
   if (std::filesystem::is_regular_file(path, ignored)) {
     const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
     if (header.ok() || path.extension() == ".jsonl") {
       HONE_ASSIGN_OR_RETURN(JournalContents journal, Journal::Read(path));
+      const AdapterKey& adapter = journal.header.adapter;
+      details = {
+          journal.header.problem,
+          absl::StrCat(adapter.name, " (", ApiName(adapter.api), ", driver ", adapter.driver, ")"),
+          journal.header.shape, std::move(journal.verdicts)};
       return std::move(journal.trials);
     }
   }
   HONE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, kMaxTableBytes));
   const absl::StatusOr<std::string> text = TableText(bytes);
   if (!text.ok()) return At(path.string(), text.status());
+  if (LooksLikeJson(*text)) return ParseJsonRecording(*text, path.string(), details);
   return ParseCsvRecording(*text, path.string());
 }
 
@@ -87,8 +95,11 @@ struct ValueOrder {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path) {
-  HONE_ASSIGN_OR_RETURN(std::vector<Trial> all, ReadEveryTrial(path));
+absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path,
+                                                 RecordingDetails* details) {
+  RecordingDetails unwanted;
+  HONE_ASSIGN_OR_RETURN(std::vector<Trial> all,
+                        ReadEveryTrial(path, details == nullptr ? unwanted : *details));
   if (all.empty())
     return absl::InvalidArgumentError(absl::StrCat(path.string(), ": holds no trials"));
   absl::flat_hash_set<std::string> later;

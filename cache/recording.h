@@ -2,18 +2,29 @@
 #define HONE_CACHE_RECORDING_H_
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "hone/cache/journal.h"
 #include "hone/cache/trial.h"
 #include "hone/space/expression.h"
 #include "hone/space/space.h"
 
 namespace hone {
 
-// The trials of a journal, or of a CSV table that may be gzipped. Where a configuration recurs,
-// its last trial stands. A file with no trials is an error.
-absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path);
+// What a recording says besides its trials. Any part may be empty.
+struct RecordingDetails {
+  std::string problem;
+  std::string device;
+  Bindings shape;
+  std::vector<Verdict> verdicts;
+};
+
+// The trials of a journal, or of a CSV table, T4 results or a Kernel Tuner cache, which may be
+// gzipped. Where a configuration recurs, its last trial stands. A file with no trials is an error.
+absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path,
+                                                 RecordingDetails* details = nullptr);
 
 // The space of exactly the trials' configurations, whatever their order. All must have the same
 // parameters.

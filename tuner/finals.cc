@@ -56,6 +56,7 @@ class Finals {
     Verdict verdict = {.space = space_.Signature(),
                        .stop_reason = std::string(StopReasonName(stop_reason)),
                        .elapsed_s = log_.elapsed_s()};
+    if (const auto* standard = log_.DefaultEntry()) verdict.default_config = standard->trial.config;
     while (true) {
       const std::vector<Bindings> finalists = ChooseFinalists(log_);
       if (finalists.empty()) break;

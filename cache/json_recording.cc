@@ -1,0 +1,232 @@
+#include "cache/json_recording.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "hone/util/errors.h"
+#include "hone/util/json.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+template <typename... Parts>
+absl::Status Invalid(const Parts&... parts) {
+  return absl::InvalidArgumentError(absl::StrCat(parts...));
+}
+
+double NumberIn(const Json& json) { return std::max(0.0, json.number().value_or(0)); }
+
+// Some tools write numbers as strings.
+absl::StatusOr<Value> ParameterValue(std::string_view name, const Json& json) {
+  if (const Value word = Value::FromWord(json.text()); word.AsNumber()) return word;
+  if (std::optional<Value> value = json.As<Value>()) return *std::move(value);
+  return Invalid("the parameter ", name, " has no value");
+}
+
+struct Samples {
+  int count = 0;
+  double mean = 0;
+  double margin = 0;  // Of the mean's 95% confidence interval.
+};
+
+Samples Summarise(const Json& times) {
+  Samples samples = {.count = static_cast<int>(times.items().size())};
+  for (const Json& time : times.items()) samples.mean += NumberIn(time) / samples.count;
+  if (samples.count < 5) return samples;
+  double squares = 0;
+  for (const Json& time : times.items()) squares += std::pow(NumberIn(time) - samples.mean, 2);
+  const double degrees = samples.count - 1;
+  const double student = 1.96 + 2.4 / degrees + 3.2 / (degrees * degrees);  // Within 1% of t.
+  samples.margin = student * std::sqrt(squares / degrees / samples.count);
+  return samples;
+}
+
+// The outcome that a word of T4 or a failure's name in Kernel Tuner stands for. None for a
+// configuration that was never run, because it breaks a constraint.
+absl::StatusOr<std::optional<TrialStatus>> OutcomeNamed(std::string_view word) {
+  static constexpr std::pair<std::string_view, std::optional<TrialStatus>> kOutcomes[] = {
+      {"correct", TrialStatus::kOk},
+      {"compile", TrialStatus::kCompileFailed},
+      {"CompilationFailedConfig", TrialStatus::kCompileFailed},
+      {"runtime", TrialStatus::kLaunchFailed},
+      {"RuntimeFailedConfig", TrialStatus::kLaunchFailed},
+      {"ErrorConfig", TrialStatus::kLaunchFailed},
+      {"correctness", TrialStatus::kWrongOutput},
+      {"timeout", TrialStatus::kTimedOut},
+      {"constraints", std::nullopt},
+      {"InvalidConfig", std::nullopt}};
+  std::vector<std::string> known;
+  for (const auto& [name, outcome] : kOutcomes) {
+    if (absl::EqualsIgnoreCase(name, word)) return outcome;
+    known.emplace_back(name);
+  }
+  return Invalid("unknown outcome \"", word.substr(0, 80), "\"", Suggestion(word, known));
+}
+
+absl::StatusOr<double> MillisecondsIn(std::string_view unit, double otherwise) {
+  static constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"ns", 1e-6}, {"nanoseconds", 1e-6}, {"us", 1e-3},       {"µs", 1e-3}, {"microseconds", 1e-3},
+      {"ms", 1},    {"milliseconds", 1},   {"miliseconds", 1}, {"s", 1e3},   {"seconds", 1e3}};
+  if (unit.empty()) return otherwise;
+  for (const auto& [name, milliseconds] : kUnits) {
+    if (absl::EqualsIgnoreCase(name, unit)) return milliseconds;
+  }
+  return Invalid("unknown unit of time \"", unit.substr(0, 80), "\"; use ns, us, ms or s");
+}
+
+// What the two formats say about one configuration.
+struct Entry {
+  Trial trial;
+  std::string_view outcome;
+  double overhead_ms = 0;
+};
+
+absl::Status Add(Entry entry, std::vector<Trial>& trials) {
+  // Before it had names for failures, Kernel Tuner gave them this time.
+  constexpr double kOldFailureTime = 1e20;
+  Trial& trial = entry.trial;
+  HONE_ASSIGN_OR_RETURN(const std::optional<TrialStatus> status, OutcomeNamed(entry.outcome));
+  if (!status) return absl::OkStatus();
+  if (trial.ok()) trial.status = *status;
+  if (trial.ok() && trial.time_ms >= kOldFailureTime) trial.status = TrialStatus::kLaunchFailed;
+  if (!trial.ok()) trial.time_ms = trial.margin_ms = trial.samples = 0;
+  if (trial.ok() && trial.time_ms <= 0) return Invalid("it worked, but has no time above 0");
+  if (trial.config.empty()) return Invalid("it has no parameters");
+  if (trial.elapsed_s == 0) {
+    trial.elapsed_s = (trials.empty() ? 0 : trials.back().elapsed_s) +
+                      (trial.compile_ms + trial.measure_ms + entry.overhead_ms) / 1000;
+  }
+  trials.push_back(std::move(trial));
+  return absl::OkStatus();
+}
+
+const Json& Measurement(const Json& result, std::string_view name) {
+  static const Json kNone;
+  for (const Json& measurement : result["measurements"].items()) {
+    if (absl::EqualsIgnoreCase(measurement["name"].text(), name)) return measurement;
+  }
+  return kNone;
+}
+
+absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& trials) {
+  Entry entry = {.outcome = result["invalidity"].text()};
+  Trial& trial = entry.trial;
+  for (const auto& [name, value] : result["configuration"].members()) {
+    HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, value));
+  }
+  const Json& times = result["times"];
+  const Samples samples = Summarise(times["runtimes"]);
+  const Json& time = Measurement(result, "time");
+  HONE_ASSIGN_OR_RETURN(const double time_unit, MillisecondsIn(time["unit"].text(), unit));
+  const std::optional<double> stated = Value::FromWord(time["value"].text()).AsNumber();
+  trial.time_ms =
+      time.is_null() ? samples.mean * unit : stated.value_or(NumberIn(time["value"])) * time_unit;
+  trial.margin_ms = samples.margin * unit;
+  trial.samples = samples.count;
+  trial.compile_ms =
+      unit * std::max(NumberIn(times["compilation_time"]), NumberIn(times["compilation"]));
+  trial.measure_ms = unit * (NumberIn(times["validation"]) +
+                             times["benchmark"].number().value_or(samples.mean * samples.count));
+  entry.overhead_ms = unit * (NumberIn(times["framework"]) + NumberIn(times["search_algorithm"]));
+  if (absl::EqualsIgnoreCase(entry.outcome, "correct")) {
+    if (result["correctness"].As<Value>() == Value(0)) entry.outcome = "correctness";
+    if (!stated && !time["value"].text().empty()) entry.outcome = time["value"].text();
+  }
+
+  // What `bench export` adds.
+  const Json& own = result["hone"];
+  trial.status = StatusNamed(own["status"].text()).value_or(TrialStatus::kOk);
+  trial.reason = own["reason"].text();
+  trial.margin_ms = own["margin_ms"].number().value_or(trial.margin_ms);
+  trial.elapsed_s = NumberIn(own["elapsed_s"]);
+  return Add(std::move(entry), trials);
+}
+
+absl::StatusOr<std::vector<Trial>> ReadT4(const Json& file, RecordingDetails& details) {
+  const Json& metadata = file["metadata"];
+  HONE_ASSIGN_OR_RETURN(const double unit, MillisecondsIn(metadata["timeunit"].text(), 1));
+  details.problem = metadata["problem"].text();
+  details.device = metadata["device"].text();
+  for (const auto& [name, value] : metadata["shape"].members()) {
+    details.shape[name] = value.As<Value>().value_or("");
+  }
+  std::vector<Trial> trials;
+  size_t index = 0;
+  for (const Json& result : file["results"].items()) {
+    HONE_RETURN_IF_ERROR(
+        At(absl::StrCat("results[", index++, "]"), AddT4Result(result, unit, trials)));
+  }
+  return trials;
+}
+
+absl::Status AddCacheLine(const Json& line, const Json& names, std::vector<Trial>& trials) {
+  Entry entry = {.outcome = line["__error__"].text()};
+  if (entry.outcome.empty()) entry.outcome = line["time"].text();
+  if (entry.outcome.empty()) entry.outcome = "correct";
+  Trial& trial = entry.trial;
+  for (const Json& name : names.items()) {
+    HONE_ASSIGN_OR_RETURN(trial.config[std::string(name.text())],
+                          ParameterValue(name.text(), line[name.text()]));
+  }
+  const Samples samples = Summarise(line["times"]);
+  trial.time_ms = line["time"].number().value_or(samples.mean);
+  trial.margin_ms = samples.margin;
+  trial.samples = samples.count;
+  trial.compile_ms = NumberIn(line["compile_time"]);
+  trial.measure_ms = NumberIn(line["benchmark_time"]) + NumberIn(line["verification_time"]);
+  entry.overhead_ms = NumberIn(line["strategy_time"]) + NumberIn(line["framework_time"]);
+  return Add(std::move(entry), trials);
+}
+
+absl::StatusOr<std::vector<Trial>> ReadKernelTunerCache(const JsonDocument& document,
+                                                        RecordingDetails& details) {
+  const Json& file = document.root;
+  details.problem = file["kernel_name"].text();
+  details.device = file["device_name"].text();
+  if (const auto size = file["problem_size"].As<Value>()) details.shape["problem_size"] = *size;
+  const Json::Object& lines = file["cache"].members();
+  // The file and its cache are open all through a run. Anything more is a line that was cut.
+  const bool last_is_cut = document.unclosed > 2 && &file.members().back().second == &file["cache"];
+  std::vector<Trial> trials;
+  for (size_t index = 0; index + (last_is_cut ? 1 : 0) < lines.size(); ++index) {
+    const auto& [key, line] = lines[index];
+    HONE_RETURN_IF_ERROR(At(absl::StrCat("cache entry ", key),
+                            AddCacheLine(line, file["tune_params_keys"], trials)));
+  }
+  return trials;
+}
+
+absl::StatusOr<std::vector<Trial>> ReadEither(std::string_view text, RecordingDetails& details) {
+  const JsonDocument document = ParseJson(text);
+  const bool is_cache = !document.root["cache"].is_null();
+  if (!document.status.ok() && !(is_cache && document.unclosed > 0)) return document.status;
+  if (is_cache) return ReadKernelTunerCache(document, details);
+  if (!document.root["results"].is_null()) return ReadT4(document.root, details);
+  if (!document.root["ConfigurationSpace"].is_null()) {
+    return Invalid("is a T1 problem, and holds no results; `bench tune` reads it");
+  }
+  return Invalid("has neither the \"results\" of T4 nor the \"cache\" of Kernel Tuner");
+}
+
+}  // namespace
+
+bool LooksLikeJson(std::string_view text) {
+  return absl::StripLeadingAsciiWhitespace(text).starts_with('{');
+}
+
+absl::StatusOr<std::vector<Trial>> ParseJsonRecording(std::string_view text, std::string_view name,
+                                                      RecordingDetails& details) {
+  absl::StatusOr<std::vector<Trial>> trials = ReadEither(text, details);
+  HONE_RETURN_IF_ERROR(At(name, trials.status()));
+  return trials;
+}
+
+}  // namespace hone
