@@ -7,6 +7,7 @@ namespace hone {
 
 Subcommand CacheCommand();
 Subcommand ExportCommand();
+Subcommand ReportCommand();
 
 }  // namespace hone
 

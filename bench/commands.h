@@ -13,6 +13,8 @@ Subcommand DevicesCommand();
 Subcommand ProblemsCommand();
 Subcommand SpaceCommand();
 Subcommand ReplayCommand();
+Subcommand InitCommand();
+Subcommand CheckCommand();
 
 }  // namespace hone
 

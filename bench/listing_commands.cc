@@ -47,7 +47,7 @@ absl::Status ListProblems(bool json) {
 }
 
 absl::Status CountSpace(const ProblemFlags& flags, bool json) {
-  HONE_ASSIGN_OR_RETURN(const Problem problem, flags.Load());
+  HONE_ASSIGN_OR_RETURN(const Problem problem, flags.LoadSpace());
   HONE_ASSIGN_OR_RETURN(const PlanFilter filter, flags.Filter());
   HONE_ASSIGN_OR_RETURN(const Space space,
                         Space::Create(problem.space, {Constants(problem.shape, {}), filter}));

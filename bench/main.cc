@@ -22,8 +22,9 @@ int main(int argc, char** argv) {
 
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
-      hone::TuneCommand(),    hone::CalibrateCommand(), hone::SpaceCommand(), hone::ReplayCommand(),
-      hone::DevicesCommand(), hone::ProblemsCommand(),  hone::CacheCommand(), hone::ExportCommand(),
+      hone::InitCommand(),      hone::TuneCommand(),  hone::ReportCommand(), hone::CheckCommand(),
+      hone::CalibrateCommand(), hone::SpaceCommand(), hone::ReplayCommand(), hone::DevicesCommand(),
+      hone::ProblemsCommand(),  hone::CacheCommand(), hone::ExportCommand(),
   };
   return hone::RunCommandLine(root, argc, argv);
 }

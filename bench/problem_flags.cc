@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -15,6 +16,8 @@
 namespace hone {
 namespace {
 
+bool IsT1(const std::string& name) { return absl::EndsWithIgnoreCase(name, ".json"); }
+
 absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& changes) {
   const std::vector<std::string> builtins = BuiltinProblemNames();
   if (std::ranges::find(builtins, name) != builtins.end()) {
@@ -24,6 +27,10 @@ absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& chang
   }
   std::error_code ignored;
   if (name.find_first_of("./") != std::string::npos || std::filesystem::exists(name, ignored)) {
+    if (ApiOfSource(name)) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " is a kernel; `bench init` writes a problem file for it"));
+    }
     HONE_ASSIGN_OR_RETURN(Problem problem, ReadProblem(name));
     HONE_RETURN_IF_ERROR(At("--shape", problem.SetShape(changes)));
     return problem;
@@ -62,7 +69,7 @@ absl::StatusOr<Bindings> ParseAssignments(std::string_view flag,
 }
 
 Flag ProblemFlags::NameFlag() {
-  return {"PROBLEM", "A problem file, or a built-in problem's name", &name};
+  return {"PROBLEM", "A .toml problem file, a T1 .json file, or a built-in problem's name", &name};
 }
 
 Flag ProblemFlags::ShapeFlag() {
@@ -71,9 +78,30 @@ Flag ProblemFlags::ShapeFlag() {
 
 Flag ProblemFlags::PinFlag() { return {"--pin", "Fixes a parameter: GROUP=64", &pins}; }
 
+Flag DeviceFlag(std::string& device) {
+  return {"--device", "opencl, vulkan, vulkan:1, or a pattern of the name; by default the best",
+          &device};
+}
+
+Flag BenchmarkOutFlag(std::string& file) {
+  return {"--benchmark-out", "A file to write the times to, as google-benchmark's JSON", &file};
+}
+
 absl::StatusOr<Problem> ProblemFlags::Load() const {
+  HONE_ASSIGN_OR_RETURN(T1Problem loaded, LoadWithSettings());
+  return std::move(loaded.problem);
+}
+
+absl::StatusOr<T1Problem> ProblemFlags::LoadWithSettings() const {
   HONE_ASSIGN_OR_RETURN(const Bindings changes, ParseAssignments("--shape", shape));
-  return LoadNamed(name, changes);
+  if (IsT1(name)) return ReadT1Problem(name, changes);
+  HONE_ASSIGN_OR_RETURN(Problem problem, LoadNamed(name, changes));
+  return T1Problem{std::move(problem)};
+}
+
+absl::StatusOr<Problem> ProblemFlags::LoadSpace() const {
+  HONE_ASSIGN_OR_RETURN(const Bindings changes, ParseAssignments("--shape", shape));
+  return IsT1(name) ? ReadT1Space(name, changes) : LoadNamed(name, changes);
 }
 
 absl::StatusOr<PlanFilter> ProblemFlags::Filter() const {

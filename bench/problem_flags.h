@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "hone/bench/command.h"
 #include "hone/problem/problem.h"
+#include "hone/problem/t1_file.h"
 #include "hone/space/plan_filter.h"
 
 namespace hone {
@@ -24,8 +25,15 @@ struct ProblemFlags {
 
   // A built-in problem or a file, at the shape asked for.
   absl::StatusOr<Problem> Load() const;
+  // Only a T1 file has settings.
+  absl::StatusOr<T1Problem> LoadWithSettings() const;
+  // Enough to count it, which a T1 file allows whatever its kernel is.
+  absl::StatusOr<Problem> LoadSpace() const;
   absl::StatusOr<PlanFilter> Filter() const;
 };
+
+Flag DeviceFlag(std::string& device);
+Flag BenchmarkOutFlag(std::string& file);
 
 // Reads NAME=VALUE words, each of which may hold several, apart by commas.
 absl::StatusOr<Bindings> ParseAssignments(std::string_view flag,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <iostream>
@@ -9,9 +10,13 @@
 #include "hone/bench/commands.h"
 #include "hone/bench/json_output.h"
 #include "hone/bench/problem_flags.h"
+#include "hone/bench/result_formats.h"
 #include "hone/bench/text_output.h"
+#include "hone/cache/recording.h"
+#include "hone/space/space.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/util/errors.h"
+#include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -32,7 +37,8 @@ void CatchInterruptions() {
 struct TuneFlags {
   ProblemFlags problem;
   std::string device;
-  std::string strategy = "bayesian";
+  std::string strategy;
+  std::string benchmark_out;
   std::string cache_dir;
   std::vector<std::string> priors;
   std::vector<std::string> mix;
@@ -45,8 +51,7 @@ struct TuneFlags {
 
   std::vector<Flag> Flags() {
     return {
-        {"--device", "opencl, vulkan, vulkan:1, or a pattern of the name; by default the best",
-         &device},
+        DeviceFlag(device),
         {"--strategy", "bayesian (the default), exhaustive, random, genetic or annealing",
          &strategy},
         {"--max-trials", "Stop after this many trials, earlier runs' included",
@@ -64,6 +69,7 @@ struct TuneFlags {
         {"--compilers", "How many compile at once; by default, by cores and memory",
          Count{&compilers}},
         {"--cache-dir", "Where journals and decisions are kept", &cache_dir},
+        BenchmarkOutFlag(benchmark_out),
         JsonFlag(json),
     };
   }
@@ -77,10 +83,47 @@ absl::StatusOr<WeightedShape> ParseMix(const std::string& word) {
   return absl::InvalidArgumentError(absl::StrCat("--mix ", word, ": the weight is not a number"));
 }
 
-absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags) {
+absl::StatusOr<TuningStrategy> StrategyOf(const absl::StatusOr<T1Strategy>& wanted) {
+  HONE_RETURN_IF_ERROR(wanted.status());
+  if (wanted->name.empty()) return TuningStrategy();
+  HONE_ASSIGN_OR_RETURN(TuningStrategy strategy, StrategyNamed(wanted->name));
+  if (auto* genetic = std::get_if<Genetic>(&strategy)) {
+    *genetic = {wanted->population.value_or(genetic->population), wanted->generations};
+  } else if (auto* annealing = std::get_if<SimulatedAnnealing>(&strategy)) {
+    *annealing = {wanted->temperature.value_or(annealing->temperature),
+                  wanted->cooling_rate.value_or(annealing->cooling_rate)};
+  }
+  return strategy;
+}
+
+absl::StatusOr<std::vector<Trial>> ReadPrior(const std::string& path, const Problem& problem) {
+  HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials, ReadRecording(path));
+  // The constraints wait for the device.
+  const SearchSpace values = {problem.space.parameters};
+  const Bindings constants = Constants(problem.shape, {});
+  const auto check = [&](const Trial& trial) {
+    return CheckConfig(values, constants, trial.config);
+  };
+  if (std::ranges::any_of(trials, &absl::Status::ok, check)) return trials;
+  return absl::InvalidArgumentError(
+      absl::StrCat("--prior ", path, ": has no configuration in common with ", problem.name, ": ",
+                   check(trials.front()).message()));
+}
+
+// A flag goes before what the problem's file asks for.
+absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags, const T1Problem& loaded) {
   constexpr int64_t kMostCompilers = 256;
   AutoTuningConfig config = flags.config;
-  HONE_ASSIGN_OR_RETURN(config.strategy, StrategyNamed(flags.strategy));
+  const T1Settings& settings = loaded.settings;
+  HONE_ASSIGN_OR_RETURN(config.strategy, flags.strategy.empty() ? StrategyOf(settings.strategy)
+                                                                : StrategyNamed(flags.strategy));
+  if (!config.max_trials) config.max_trials = settings.max_trials;
+  if (!config.max_tuning_time && settings.max_seconds) {
+    config.max_tuning_time = absl::Seconds(*settings.max_seconds);
+  }
+  for (const std::string& path : flags.priors) {
+    HONE_ASSIGN_OR_RETURN(config.priors.emplace_back(), ReadPrior(path, loaded.problem));
+  }
   HONE_ASSIGN_OR_RETURN(config.filter, flags.problem.Filter());
   for (const std::string& word : flags.mix) {
     HONE_ASSIGN_OR_RETURN(config.shapes.emplace_back(), ParseMix(word));
@@ -118,22 +161,41 @@ std::string Json(const Problem& problem, const Tuning& tuning) {
        {"trials", JsonArrayOf(result.trials)}});
 }
 
-absl::StatusOr<Tuning> TuneWithProgress(const Problem& problem, const TuneFlags& flags) {
-  HONE_ASSIGN_OR_RETURN(AutoTuningConfig config, ConfigOf(flags));
+absl::StatusOr<Tuning> TuneWithProgress(const T1Problem& loaded, const TuneFlags& flags) {
+  HONE_ASSIGN_OR_RETURN(AutoTuningConfig config, ConfigOf(flags, loaded));
+  HONE_ASSIGN_OR_RETURN(const std::string device,
+                        flags.device.empty() ? loaded.settings.device : flags.device);
   ProgressBar bar;
   config.on_progress = [&](const Progress& progress) { bar.Update(progress); };
   CatchInterruptions();
-  return AutotuneInWorkers(problem, flags.device, config);
+  HONE_ASSIGN_OR_RETURN(Tuning tuning, AutotuneInWorkers(loaded.problem, device, config));
+  const std::vector<std::string>& notes = loaded.settings.notes;
+  tuning.result.notes.insert(tuning.result.notes.begin(), notes.begin(), notes.end());
+  return tuning;
+}
+
+absl::Status WriteBenchmarks(const std::string& path, const Problem& problem,
+                             const Tuning& tuning) {
+  std::vector<BenchmarkResult> results;
+  for (const auto& [role, trial] :
+       {std::pair("winner", tuning.result.best), {"default", tuning.result.default_trial}}) {
+    if (trial) results.push_back({problem.name, problem.shape, role, *trial});
+  }
+  return ReplaceFile(path, GoogleBenchmarkText(tuning.device, results));
 }
 
 absl::Status RunTune(const TuneFlags& flags) {
-  HONE_ASSIGN_OR_RETURN(const Problem problem, flags.problem.Load());
-  HONE_ASSIGN_OR_RETURN(const Tuning tuning, TuneWithProgress(problem, flags));
+  HONE_ASSIGN_OR_RETURN(const T1Problem loaded, flags.problem.LoadWithSettings());
+  const Problem& problem = loaded.problem;
+  HONE_ASSIGN_OR_RETURN(const Tuning tuning, TuneWithProgress(loaded, flags));
   if (flags.json) {
     std::cout << Json(problem, tuning) << "\n";
     for (const std::string& note : tuning.result.notes) std::cerr << "Note: " << note << "\n";
   } else {
     std::cout << Summary(problem, tuning);
+  }
+  if (!flags.benchmark_out.empty()) {
+    HONE_RETURN_IF_ERROR(WriteBenchmarks(flags.benchmark_out, problem, tuning));
   }
   if (tuning.config) return absl::OkStatus();
   if (tuning.result.stop_reason == StopReason::kDefaultInDoubt) {

@@ -1,0 +1,144 @@
+#include "hone/bench/result_formats.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+#include <thread>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
+#include "hone/bench/json_output.h"
+
+namespace hone {
+namespace {
+
+const char* Invalidity(TrialStatus status) {
+  switch (status) {
+    case TrialStatus::kOk:
+      return "correct";
+    case TrialStatus::kCompileFailed:
+      return "compile";
+    case TrialStatus::kWrongOutput:
+    case TrialStatus::kOutOfBounds:
+      return "correctness";
+    case TrialStatus::kTimedOut:
+      return "timeout";
+    case TrialStatus::kLaunchFailed:
+    case TrialStatus::kCrashed:
+      break;
+  }
+  return "runtime";
+}
+
+std::string T4Result(const Trial& trial) {
+  Value::List runtimes;
+  std::vector<Bindings> measurements;
+  if (trial.ok()) {
+    runtimes.emplace_back(trial.time_ms);
+    measurements.push_back({{"name", "time"}, {"value", trial.time_ms}, {"unit", "ms"}});
+  }
+  return JsonObject({{"configuration", JsonOf(trial.config)},
+                     // The schema has the first name, and Kernel Tuner's tools read the second.
+                     {"times", JsonOf(Bindings{{"compilation_time", trial.compile_ms},
+                                               {"compilation", trial.compile_ms},
+                                               {"benchmark", trial.measure_ms},
+                                               {"runtimes", runtimes}})},
+                     {"invalidity", JsonOf(Invalidity(trial.status))},
+                     {"correctness", trial.ok() ? "1" : "0"},
+                     {"measurements", JsonArrayOf(measurements)},
+                     {"objectives", R"(["time"])"},
+                     {"hone", JsonOf(Bindings{{"status", std::string(StatusName(trial.status))},
+                                              {"reason", trial.reason},
+                                              {"margin_ms", trial.margin_ms},
+                                              {"elapsed_s", trial.elapsed_s}})}});
+}
+
+std::string CsvCell(const Value& value) {
+  std::string text = value.ToString();
+  if (value.AsNumber()) return text;
+  if (absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0)
+    text = absl::StrCat("'", text);
+  if (text.find_first_of(",;\t\r\n\" ") == std::string::npos) return text;
+  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+std::string CsvLine(const Value::List& cells) {
+  const auto format = [](std::string* out, const Value& cell) { *out += CsvCell(cell); };
+  return absl::StrJoin(cells, ",", format) + "\n";
+}
+
+}  // namespace
+
+std::string T4Text(const Run& run) {
+  const auto format = [](std::string* out, const Trial& trial) { *out += T4Result(trial); };
+  return absl::StrCat(R"({"schema_version": "1.0.0", "metadata": )",
+                      JsonObject({{"timeunit", JsonOf("milliseconds")},
+                                  {"problem", JsonOf(run.details.problem)},
+                                  {"device", JsonOf(run.details.device)},
+                                  {"shape", JsonOf(run.details.shape)}}),
+                      ", \"results\": [\n", absl::StrJoin(run.trials, ",\n", format), "\n]}\n");
+}
+
+std::string CsvText(const Run& run) {
+  std::set<std::string> parameters;
+  for (const Trial& trial : run.trials) {
+    for (const auto& [name, value] : trial.config) parameters.insert(name);
+  }
+  Value::List cells(parameters.begin(), parameters.end());
+  cells.insert(cells.end(), {"time_ms", "status", "margin_ms", "samples", "compile_ms", "bench_ms",
+                             "elapsed_s", "reason"});
+  std::string text = CsvLine(cells);
+  for (const Trial& trial : run.trials) {
+    cells.clear();
+    for (const std::string& name : parameters) {
+      const auto value = trial.config.find(name);
+      cells.push_back(value == trial.config.end() ? "" : value->second);
+    }
+    const auto if_ok = [&](const Value& value) { return trial.ok() ? value : ""; };
+    cells.insert(cells.end(), {if_ok(trial.time_ms), std::string(StatusName(trial.status)),
+                               if_ok(trial.margin_ms), if_ok(trial.samples), trial.compile_ms,
+                               trial.measure_ms, trial.elapsed_s, trial.reason});
+    text += CsvLine(cells);
+  }
+  return text;
+}
+
+std::string GoogleBenchmarkText(const DeviceInfo& device,
+                                const std::vector<BenchmarkResult>& results) {
+  const std::string api(ApiName(device.adapter.api));
+  std::vector<Bindings> benchmarks;
+  for (const auto& [problem, shape, role, trial] : results) {
+    std::string name = absl::StrCat(problem, "/", api, "/");
+    for (const auto& [key, value] : shape) absl::StrAppend(&name, key, ":", value.ToString(), "/");
+    name += role;
+    // Dashboards plot either time, so both are the device's.
+    Bindings benchmark = {{"name", name},
+                          {"family_index", benchmarks.size()},
+                          {"per_family_instance_index", 0},
+                          {"run_name", name},
+                          {"run_type", "iteration"},
+                          {"repetitions", 1},
+                          {"repetition_index", 0},
+                          {"threads", 1},
+                          {"iterations", trial.samples},
+                          {"real_time", trial.time_ms},
+                          {"cpu_time", trial.time_ms},
+                          {"time_unit", "ms"},
+                          {"label", ToString(trial.config)}};
+    if (!trial.ok()) benchmark.insert({{"error_occurred", true}, {"error_message", trial.reason}});
+    benchmarks.push_back(std::move(benchmark));
+  }
+  const Bindings context = {
+      {"date", absl::FormatTime("%Y-%m-%dT%H:%M:%S%Ez", absl::Now(), absl::UTCTimeZone())},
+      {"executable", "bench"},
+      {"num_cpus", std::thread::hardware_concurrency()},
+      {"json_schema_version", 1},
+      {"device", device.adapter.name},
+      {"driver", device.adapter.driver}};
+  return JsonObject({{"context", JsonOf(context)}, {"benchmarks", JsonArrayOf(benchmarks)}}) + "\n";
+}
+
+}  // namespace hone
