@@ -1,0 +1,270 @@
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "hone/bench/result_formats.h"
+#include "hone/cache/recording.h"
+#include "hone/problem/plan.h"
+#include "hone/problem/t1_file.h"
+#include "hone/space/space.h"
+#include "hone/tests/support/testing.h"
+#include "hone/util/files.h"
+#include "hone/util/json.h"
+
+namespace hone {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+using Edits = std::map<std::string, std::string>;
+
+constexpr std::string_view kT1 = R"json({
+  "ConfigurationSpace": {
+    "TuningParameters": [
+      {"Name": "block_size_x", "Type": "int", "Values": "[2**i for i in range(4, 7)]", "Default": [32]},
+      {"Name": "tile", "Type": "uint", "Values": "[1] + list(range(2, 4))", "Default": 1}],
+    "Conditions": [{"Parameters": ["wrong"], "Expression": "32 <= block_size_x * tile <= 128"}]},
+  "KernelSpecification": {
+    "Language": "OpenCL", "KernelName": "k", "KernelFile": "k.cl",
+    "LocalSize": {"X": "block_size_x", "Y": "2"}, "GlobalSize": {"X": "960 // tile", "Y": "8"},
+    "Arguments": [
+      {"Name": "out", "Type": "float", "MemoryType": "Vector", "Size": 3, "FillValue": 0.0},
+      {"Type": "float4", "MemoryType": "Vector", "AccessType": "ReadOnly", "Size": "5 + max(tile)",
+       "FillType": "Random", "FillValue": 40},
+      {"Type": "int32", "MemoryType": "Scalar", "FillValue": 7}]}})json";
+
+class T1Test : public testing::Test {
+ protected:
+  // `top` and `kernel` are further members.
+  static Edits With(std::string_view top, std::string_view kernel = "") {
+    return {{R"("KernelSpecification": {)",
+             absl::StrCat(top, top.empty() ? "" : ",", R"("KernelSpecification": {)", kernel,
+                          kernel.empty() ? "" : ",")}};
+  }
+
+  FileReader Files(const Edits& edits) {
+    files_["a/p.json"] = absl::StrReplaceAll(kT1, edits);
+    return [this](const std::filesystem::path& path, size_t) -> absl::StatusOr<std::string> {
+      if (files_.contains(path)) return files_.at(path);
+      return absl::NotFoundError(path.string() + ": missing");
+    };
+  }
+  absl::StatusOr<T1Problem> Read(const Edits& edits = {}, const Bindings& shape = {}) {
+    return ReadT1Problem("a/p.json", shape, Files(edits));
+  }
+  absl::StatusOr<Plan> PlanOf(const Edits& edits, const Bindings& shape = {}) {
+    HONE_ASSIGN_OR_RETURN(const T1Problem file, Read(edits, shape));
+    return Lower(file.problem, Api::kOpenCl, Constants(file.problem.shape, {}),
+                 {{"block_size_x", 32}, {"tile", 3}});
+  }
+
+  std::map<std::string, std::string> files_ = {{"a/k.cl", "#if kernel_tuner\nblock_size_y"}};
+};
+
+TEST_F(T1Test, KttsGlobalSizeCountsThreadsOrGroups) {
+  ASSERT_OK_AND_ASSIGN(Plan plan, PlanOf({}));
+  EXPECT_THAT(plan.launches[0].local, ElementsAre(32, 2, 1));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(10, 4, 1));
+  EXPECT_THAT(plan.arguments, ElementsAre(3 * 4, 8 * 16, 7));
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(With("", R"("GlobalSizeType": "cuda")")));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(320, 8, 1));
+}
+
+TEST_F(T1Test, KernelTunersSizesIgnoreTheGlobalSizeAndDefineItsMacros) {
+  Edits edits = With("", R"("ProblemSize": [1000, 9], "GridDivX": ["block_size_x", "tile"])");
+  edits[R"("Size": 3)"] = R"("Size": "ProblemSize[0] * ProblemSize[1]")";
+  ASSERT_OK_AND_ASSIGN(Plan plan, PlanOf(edits));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(11, 5, 1));
+  EXPECT_THAT(plan.launches[0].definitions, Contains(Pair("kernel_tuner", "1")));
+  EXPECT_THAT(plan.launches[0].definitions, Contains(Pair("block_size_y", "2")));
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(edits, {{"ProblemSizeX", 96}}));
+  EXPECT_EQ(plan.arguments[0], 96 * 9 * 4);
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(With("", R"("ProblemSize": 1000)")));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(32, 1, 1));
+}
+
+TEST_F(T1Test, ACudaProblemWithNoKernelFileIsCountedButNotTuned) {
+  files_.clear();
+  const Edits cuda = {{"OpenCL", "CUDA"}};
+  ASSERT_OK_AND_ASSIGN(const Problem problem, ReadT1Space("a/p.json", {}, Files(cuda)));
+  ASSERT_OK_AND_ASSIGN(const Space space, Space::Create(problem.space, {}));
+  EXPECT_EQ(space.cartesian_size(), 9);
+  EXPECT_EQ(space.size(), 7);
+  EXPECT_THAT(Read(cuda), FailsWith("the language CUDA is not supported"));
+  EXPECT_THAT(Read(), FailsWith("a/k.cl: missing"));
+}
+
+TEST_F(T1Test, WhatCannotBeFollowedIsAnErrorThatNamesItsPlace) {
+  const std::pair<Edits, const char*> cases[] = {
+      {{{"Conditions", "Condition"}}, "unknown key Condition (did you mean Conditions?)"},
+      {{{"AccessType", "AccesType"}}, "Arguments[1]: unknown key AccesType (did you mean Access"},
+      {{{"Random", "Script"}}, "Arguments[1].FillType: Script is not supported"},
+      {{{"Scalar", "Symbol"}}, "only CUDA has symbols"},
+      {{{"float4", "custom"}}, "custom types are not supported"},
+      {{{R"("Size": 3)", R"("Size": 3, "TypeSize": 8)"}}, "a float has 4 bytes"},
+      {{{R"("Size": 3)", R"("Size": 3, "Size": 4)"}}, "Size is given twice"},
+      {{{"* tile <=", "* tiles <="}}, "did you mean tile?"},
+      {{{"7}]}}", "7},]}}"}}, "line 14"},
+      {With("", R"("SharedMemory": 64)"), "SharedMemory"},
+      {With("", R"("SimulationInput": "old")"), "bench replay"},
+      {With("", R"("GridDivX": ["tile"])"), "need a ProblemSize"},
+      {With(R"("Budget": [{"Type": "ConfigurationFraction", "BudgetValue": 50}])"), "at most 1"},
+  };
+  for (const auto& [edits, message] : cases) EXPECT_THAT(Read(edits), FailsWith(message));
+}
+
+TEST_F(T1Test, TheSearchAndTheTightestBudgetsAreKept) {
+  ASSERT_OK_AND_ASSIGN(T1Problem file, Read(With(R"(
+      "Search": {"Name": "genetic_algorithm", "Attributes": [{"Name": "popsize", "Value": "5"}]},
+      "Budget": [{"Type": "ConfigurationCount", "BudgetValue": 6},
+                 {"Type": "ConfigurationFraction", "BudgetValue": 0.5},
+                 {"Type": "TuningDuration", "BudgetValue": 60}])",
+                                                 R"("Device": {"DeviceId": 1})")));
+  ASSERT_OK(file.settings.strategy);
+  EXPECT_EQ(file.settings.strategy->name, "genetic");
+  EXPECT_EQ(file.settings.strategy->population, 5);
+  EXPECT_EQ(file.settings.max_trials, 4);
+  EXPECT_EQ(file.settings.max_seconds, 60);
+  EXPECT_EQ(file.settings.device.value_or(""), "opencl:1");
+  ASSERT_OK_AND_ASSIGN(file, Read(With(R"("Search": {"Name": "MCMC"})")));
+  EXPECT_THAT(file.settings.strategy, FailsWith("MCMC is not supported"));
+}
+
+TEST_F(T1Test, AReferenceBecomesExpectedElementsWithItsTolerance) {
+  ASSERT_OK_AND_ASSIGN(const T1Problem file, Read(With("", R"("ReferenceArguments": [
+      {"Name": "r", "TargetName": "out", "FillType": "Generator", "DataSource": "i / 2",
+       "ValidationMethod": "SideBySideComparison", "ValidationThreshold": 0.25}])")));
+  const Argument& out = file.problem.arguments[0];
+  std::array<float, 3> expected;
+  ASSERT_EQ(out.expected->size(), sizeof(expected));
+  std::memcpy(expected.data(), out.expected->data(), sizeof(expected));
+  EXPECT_THAT(expected, ElementsAre(0, 0.5, 1));
+  EXPECT_EQ(out.tolerance.relative, 0);
+  EXPECT_EQ(out.tolerance.absolute, 0.25);
+}
+
+TEST_F(T1Test, AnImpossibleDefaultIsDroppedWithANote) {
+  ASSERT_OK_AND_ASSIGN(T1Problem file, Read({{R"("Default": 1)", R"("Default": 9)"}}));
+  EXPECT_EQ(ToString(file.problem.defaults), "block_size_x=32");
+  EXPECT_THAT(file.settings.notes, ElementsAre(HasSubstr("Default of tile")));
+  ASSERT_OK_AND_ASSIGN(file, Read({{"[32]", "16"}}));
+  EXPECT_TRUE(file.problem.defaults.empty());
+  EXPECT_THAT(file.settings.notes, ElementsAre(HasSubstr("break a condition")));
+}
+
+TEST_F(T1Test, AByteOrderMarkCrlfAndLetterCaseChangeNothing) {
+  ASSERT_OK_AND_ASSIGN(const Plan plan, PlanOf({{"{\n  \"Conf", "\xEF\xBB\xBF\r\n{\"Conf"},
+                                                {"\n", "\r\n\r\n"},
+                                                {"float4", "Float4"},
+                                                {"Vector", "vector"},
+                                                {"OpenCL", "opencl"}}));
+  EXPECT_THAT(plan.arguments, ElementsAre(3 * 4, 8 * 16, 7));
+}
+
+absl::StatusOr<std::vector<Trial>> Recorded(std::string_view text,
+                                            RecordingDetails* details = nullptr) {
+  static const std::filesystem::path path = NewFolder() / "recording";
+  const FileDescriptor file(creat(path.c_str(), 0600));
+  HONE_RETURN_IF_ERROR(WriteAll(file.get(), text));
+  return ReadRecording(path, details);
+}
+
+std::vector<std::string> Outcomes(const std::vector<Trial>& trials) {
+  std::vector<std::string> lines;
+  for (const Trial& trial : trials) {
+    lines.push_back(
+        absl::StrCat(ToString(trial.config), " ", StatusName(trial.status), " ", trial.time_ms));
+  }
+  return lines;
+}
+
+TEST(RecordingTest, T4IsReadAsToolsReallyWriteIt) {
+  const std::string text = R"({"metadata": {"timeunit": "microseconds"}, "results": [
+    {"configuration": {"a": 1}, "times": {"compilation": 3000}, "invalidity": "correct",
+     "correctness": 1, "measurements": [{"name": "time", "value": 500, "unit": ""}]},
+    {"configuration": {"a": 2}, "times": {"runtimes": [100, 300]}, "invalidity": "correct"},
+    {"configuration": {"a": 3}, "invalidity": "correct",
+     "measurements": [{"name": "time", "value": 2, "unit": "miliseconds"}]},
+    {"configuration": {"a": 4}, "invalidity": "compile",
+     "measurements": [{"name": "time", "value": "CompilationFailedConfig"}]},
+    {"configuration": {"a": 5}, "times": {"runtimes": [1]}, "invalidity": "correct", "correctness": 0},
+    {"configuration": {"a": 6}, "invalidity": "constraints"}]})";
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(text));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("a=1 ok 0.5", "a=2 ok 0.2", "a=3 ok 2",
+                                            "a=4 compile_failed 0", "a=5 wrong_output 0"));
+  EXPECT_DOUBLE_EQ(trials[0].compile_ms, 3);
+  EXPECT_THAT(Recorded(absl::StrReplaceAll(text, {{"microseconds", "ticks"}})),
+              FailsWith("unknown unit of time \"ticks\""));
+  EXPECT_THAT(Recorded(text.substr(0, 300)), FailsWith("not valid JSON"));
+  EXPECT_THAT(Recorded(kT1), FailsWith("is a T1 problem"));
+}
+
+TEST(RecordingTest, AKernelTunerCacheThatIsCutAnywhereKeepsItsWholeLines) {
+  const std::string text = R"({"device_name": "Acme", "tune_params_keys": ["a"], "cache": {
+"1": {"a": 1, "time": 1.25, "times": [1, 1.5], "GFLOP/s": Infinity},
+"2": {"a": 2, "time": "RuntimeFailedConfig"},
+"3": {"a": 3, "__error__": "CompilationFailedConfig"},
+"4": {"a": 4, "time": 20.5}}
+})";
+  const std::vector<std::string> all = {"a=1 ok 1.25", "a=2 launch_failed 0",
+                                        "a=3 compile_failed 0", "a=4 ok 20.5"};
+  for (size_t length = text.find('}') + 1; length <= text.size(); ++length) {
+    const std::string_view cut = std::string_view(text).substr(0, length);
+    RecordingDetails details;
+    ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(cut, &details));
+    const auto whole = std::min(std::ranges::count(cut, '}'), std::ssize(all));
+    EXPECT_EQ(Outcomes(trials), std::vector(all.begin(), all.begin() + whole)) << cut;
+    EXPECT_EQ(details.device, "Acme");
+  }
+  EXPECT_THAT(Recorded(absl::StrReplaceAll(text, {{"\"3\":", "\"3\""}})), FailsWith("line 4"));
+}
+
+TEST(JsonTest, DeepNestingIsRefusedAndStringsKeepTheirNaN) {
+  EXPECT_THAT(ParseJson(std::string(100'000, '[')).status, FailsWith("64 levels"));
+  EXPECT_EQ(ParseJson(R"({"a": NaN, "b": "\" NaN"})").root["b"].text(), "\" NaN");
+}
+
+hone::Run AwkwardRun() {
+  return {
+      {"p", "Acme", {{"n", 8}}},
+      {{.config = {{"a", -1}, {"b", "=1+1"}}, .time_ms = 0.1, .margin_ms = 0.01, .elapsed_s = 2},
+       {.config = {{"a", 2}, {"b", "x;\"y\", z"}},
+        .status = TrialStatus::kOutOfBounds,
+        .reason = "@line 1\nline 2",
+        .compile_ms = 4,
+        .elapsed_s = 3}}};
+}
+
+TEST(ExportTest, T4ReadsBackWithHonesOwnStatuses) {
+  RecordingDetails details;
+  ASSERT_OK_AND_ASSIGN(std::vector<Trial> trials, Recorded(T4Text(AwkwardRun()), &details));
+  trials[0].samples = 0;
+  EXPECT_EQ(trials, AwkwardRun().trials);
+  EXPECT_EQ(details.shape, AwkwardRun().details.shape);
+  const Json failure = ParseJson(T4Text(AwkwardRun())).root["results"].items().at(1);
+  EXPECT_EQ(failure["invalidity"].text(), "correctness");
+  EXPECT_EQ(failure["correctness"].number(), 0);
+  EXPECT_EQ(failure["times"]["compilation_time"].number(), 4);
+}
+
+TEST(ExportTest, CsvKeepsFormulasAsTextAndReadsBack) {
+  const std::string text = CsvText(AwkwardRun());
+  EXPECT_EQ(text,
+            "a,b,time_ms,status,margin_ms,samples,compile_ms,bench_ms,elapsed_s,reason\n"
+            "-1,'=1+1,0.1,ok,0.01,0,0.0,0.0,2.0,\n"
+            "2,\"x;\"\"y\"\", z\",,out_of_bounds,,,4.0,0.0,3.0,\"'@line 1\nline 2\"\n");
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(text));
+  EXPECT_EQ(Outcomes(trials), Outcomes(AwkwardRun().trials));
+}
+
+}  // namespace
+}  // namespace hone

@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+"""Runs the tutorial, `init`, `check` and a T1 problem as a user does, on real drivers."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path.cwd()
+PROGRAMS = [ROOT / "bench", ROOT / "examples/tutorial"]
+
+
+class Workflow(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="café ", dir=os.environ["TEST_TMPDIR"]))
+        self.environment = {
+            **os.environ,
+            "PATH": os.pathsep.join([*map(str, PROGRAMS), os.environ["PATH"]]),
+            "HONE_CACHE_DIR": str(self.folder / "cache"),
+        }
+
+    def shell(self, commands, status=0):
+        """Returns standard output, or after a failure standard error too."""
+        done = subprocess.run(["bash", "-ec", commands], cwd=self.folder, env=self.environment, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, f"{commands}\n{done.stdout}{done.stderr}")
+        return done.stdout + (done.stderr if status else "")
+
+    def require(self, api):
+        if f'"{api}"' not in self.shell("bench devices --json"):
+            self.assertFalse(os.environ.get("CI"), f"no driver: {api}")
+            self.skipTest(f"no driver: {api}")
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def test_the_tutorials_commands_work(self):
+        self.require("opencl")
+        # The first block only builds the programs.
+        blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.S | re.M)[1:]
+        output = ""
+        for language, text in blocks:
+            if language == "sh":
+                # A shared machine's noise is no regression.
+                output = self.shell(re.sub(r"--margin \d+%", "--margin 100000%", text))
+            elif language in ("c", "toml"):
+                self.write(text.split()[1], text)
+            elif language == "cpp":
+                application = (ROOT / "examples/tutorial/smooth_app.cc").read_text()
+                self.assertIn("".join(text.split()), "".join(application.split()))
+        self.assertRegex(output, r"launched GROUP=\d+ ITEMS=\d+\n0 3 0 0 became 1 1 1 0")
+        self.assertIn('"problem": "smooth"', self.read("report.html"))
+        self.assertRegex(self.read("report.html"), r'"defaultRow": 0\b')
+
+    def test_a_shaders_starter_tunes_unedited_and_is_never_overwritten(self):
+        self.require("vulkan")
+        shutil.copy(ROOT / "examples/saxpy/saxpy.comp", self.folder)
+        self.shell("bench init saxpy.comp --output problems/saxpy.toml")
+        result = json.loads(self.shell("bench tune problems/saxpy.toml --shape n=1000 --max-trials 2 --json"))
+        self.assertEqual(result["default"]["config"], {"GROUP": 32, "ITEMS": 1})
+        self.assertEqual(result["default"]["status"], "ok")
+        self.assertIn("exists already", self.shell("bench init saxpy.comp --output problems/saxpy.toml", 2))
+
+    def test_a_starter_tells_open_macros_from_other_names(self):
+        self.write(
+            "two.cl",
+            """#ifndef TILE
+            #define TILE 16
+            #endif
+            #define SQUARE(X) ((X) * (X))
+            typedef double real;
+            kernel void other(global int* a) {}
+            __kernel __attribute__((reqd_work_group_size(BX, BY, 1)))
+            void wanted(const unsigned int N, __global const real* restrict A, // COMMENT
+                        __global float4* const B, __local ushort* spare) {
+              const int LAST = N - 1;
+            #if STAGED
+              barrier(CLK_LOCAL_MEM_FENCE);
+            #endif
+            #ifdef DEBUG
+            #endif
+              B[get_global_id(0) + get_global_id(1)] = SQUARE(A[LAST]) * TILE * FLT_MAX;
+            }""",
+        )
+        self.assertIn("--entry: other, wanted", self.shell("bench init two.cl", 2))
+        self.shell("bench init two.cl --entry wanted && bench space two.toml")
+        text = self.read("two.toml").replace("  # guess", "")
+        self.assertEqual(
+            dict(re.findall(r"^([A-Z]+) = (\[.*\])", text, re.M)),
+            {"TILE": "[1, 2, 4, 8, 16]", "BX": "[4, 8, 16, 32]", "BY": "[4, 8, 16, 32]", "STAGED": "[0, 1]"},
+        )
+        for lines in (
+            '"N"\ntype = "uint32"\nvalue = "n"',
+            '"A"\ntype = "float64"\nlength = "n * n"\naccess = "read"',
+            '"B"\ntype = "float32"\nlength = "4 * n * n"\naccess = "read_write"',
+            '"spare"\ntype = "uint16"\nlength = "BX * BY"\naccess = "local"',
+            'local = ["BX", "BY"]',
+        ):
+            self.assertIn(lines, text)
+
+    def test_a_t1_reference_rules_out_wrong_configurations_and_the_results_are_a_prior(self):
+        self.require("opencl")
+        self.write("k.cl", "kernel void k(global float* y, global int* z) {\r\n y[get_global_id(0)] = get_global_id(0) + BIAS; z[0] = 9; }")
+        buffer = {"MemoryType": "Vector", "Size": 64, "FillType": "Constant", "FillValue": 0}
+        problem = {
+            "ConfigurationSpace": {"TuningParameters": [{"Name": "BIAS", "Type": "int", "Values": "[1, 0, 2]"}]},
+            "Search": {"Name": "Deterministic"},
+            "Budget": [{"Type": "ConfigurationCount", "BudgetValue": 2}],
+            "KernelSpecification": {
+                "Language": "OpenCL",
+                "KernelName": "k",
+                "KernelFile": "k.cl",
+                "GlobalSize": {"X": "64"},
+                "LocalSize": {"X": "8"},
+                "Arguments": [{"Name": "y", "Type": "float", **buffer}, {"Name": "z", "Type": "int32", **buffer}],
+                "ReferenceArguments": [{"Name": "r", "TargetName": "y", "FillType": "Generator", "DataSource": "i"}],
+            },
+        }
+        self.write("k.json", json.dumps(problem))
+        result = json.loads(self.shell("bench tune k.json --json"))
+        self.assertEqual([trial["status"] for trial in result["trials"]], ["wrong_output", "ok"])
+        self.shell("bench export --format t4 | gzip > t4.json.gz && bench tune k.json --prior t4.json.gz")
+        self.write("other.csv", "GROUP,time_ms\n1,2\n")
+        self.assertIn("no configuration in common", self.shell("bench tune k.json --prior other.csv", 2))
+        self.assertIn("is an input", self.shell("bench export other.csv --output ./other.csv", 2))
+
+    def test_check_holds_an_edited_kernel_to_the_stored_time(self):
+        self.require("opencl")
+        self.write("k.cl", "kernel void k(uint n, global float* y) { if (get_global_id(0) < n) y[get_global_id(0)] = 1; }")
+        self.shell("bench init k.cl")
+        self.assertIn("run `bench tune` first", self.shell("bench check k.toml", 2))
+        self.shell("bench tune k.toml --shape n=100 --max-trials 1 --benchmark-out times.json")
+        benchmarks = json.loads(self.read("times.json"))["benchmarks"]
+        self.assertEqual([each["name"] for each in benchmarks], ["k/opencl/n:100/winner", "k/opencl/n:100/default"])
+        self.assertGreater(benchmarks[0]["real_time"], 0)
+        self.shell("bench cache merge --into stored.toml")
+        self.write("k.cl", self.read("k.cl").replace("= 1", "= 2"))
+        # Stored times that no machine can miss, and that none can meet.
+        for time, status in (("1e6", 0), ("1e-9", 1)):
+            self.write("edited.toml", re.sub(r"time_ms = [-+.\de]+", f"time_ms = {time}", self.read("stored.toml")))
+            output = self.shell("bench check k.toml --file edited.toml", status)
+            self.assertRegex(output, f"{'FAILED' if status else 'ok'} +n=100: .* with an earlier source")
+        self.write("k.cl", self.read("k.cl").replace("= 2", "= nothing"))
+        self.assertIn("compile_failed", self.shell("bench check k.toml", 1))
+        self.assertIn("such as 5%", self.shell("bench check k.toml --margin 0.1", 2))
+
+    def test_every_commands_help_has_an_example(self):
+        def visit(command):
+            text = self.shell(f"{command} --help")
+            self.assertRegex(text, rf"Example: (\S+ )*{command}\b")
+            children = re.findall(r"^  (\w+) ", text.partition("SUBCOMMANDS:")[2], re.M)
+            return 1 + sum(visit(f"{command} {child}") for child in children)
+
+        self.assertGreater(visit("bench"), 10)
+
+
+if __name__ == "__main__":
+    unittest.main()
