@@ -48,15 +48,15 @@ class AutotuneOperationSet {
       : name_(std::move(name)), key_(std::move(key)), members_hash_(absl::HashOf(name_)) {}
 
   // The first of the highest priority is the default, and the first that works is the reference.
-  AutotuneOperationSet& Add(Operation operation, Priority priority = nullptr) {
+  AutotuneOperationSet& Add(Operation operation, const Priority& priority = nullptr) {
     priorities_.push_back(priority ? priority(key_) : 0);
     members_hash_ += absl::HashOf(operation.name, operation.version);
     operations_.push_back(std::move(operation));
     return *this;
   }
   AutotuneOperationSet& Add(std::string name, std::function<typename Operation::Result()> run,
-                            Priority priority = nullptr) {
-    return Add({std::move(name), std::move(run)}, std::move(priority));
+                            const Priority& priority = nullptr) {
+    return Add({std::move(name), std::move(run)}, priority);
   }
 
   // Says when a result is as good as the reference's. By default it must be equal, where Out has

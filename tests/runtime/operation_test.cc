@@ -28,7 +28,8 @@ class OperationTest : public testing::Test {
   }
 
   // It takes `ms` on the test's clock.
-  Set::Operation Named(const std::string& name, int ms, absl::StatusOr<double> result = 1.0) {
+  Set::Operation Named(const std::string& name, int ms,
+                       const absl::StatusOr<double>& result = 1.0) {
     return {name, [=, this] {
               now_ += ms;
               ++runs_;
