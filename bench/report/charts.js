@@ -73,7 +73,7 @@ function progressCard(run) {
   const level = y(run.baseline.time);
   const title = timed ? "Best time against wall time" : "Best time against trials";
   return card("progress", title, "Each dot is a working trial, and the line is the best so far.",
-    chart(title, x, (tick) => (timed ? `${tick} ${unit}` : formatCount(tick)), y, formatTime,
+    chart(title, x, (tick) => (timed ? `${tick} ${unit}` : formatCount(tick)), y, formatTick,
       svg("path", {
         class: "dots data",
         style: dots.size > 2000 ? "stroke-width: 2" : undefined,
@@ -97,7 +97,7 @@ function distributionCard(run) {
   };
   return card("distribution", "Distribution of times",
     `Within 5% of the fastest: ${formatCount(close)} of ${formatCount(run.byTime.length)} working trials.`,
-    chart("Trials by their time", x, formatTime, y, formatCount,
+    chart("Trials by their time", x, formatTick, y, formatCount,
       counts.map((count, bin) =>
         svg("rect", { class: "fill data", x: left + bin * width, width: width - 1, y: y(count), height: bottom - y(count) },
           svg("title", {}, `${formatCount(count)} from ${formatTime(x.invert(left + bin * width), 3)}`))),

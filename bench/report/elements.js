@@ -34,11 +34,14 @@ function barList(items) {
 function formatTime(ms, digits = 4) {
   const units = [[7.2e6, 3.6e6, "h"], [1.2e5, 6e4, "min"], [1e3, 1e3, "s"], [1, 1, "ms"]];
   const [, size, unit] = units.find(([from]) => ms >= from) ?? [0, 1e-3, "µs"];
-  return ms === 0 ? "0" : `${Number((ms / size).toPrecision(digits))} ${unit}`;
+  const decimals = digits - 1 - Math.floor(Math.log10(ms / size));
+  return ms > 0 ? `${(ms / size).toFixed(Math.min(Math.max(decimals, 0), 6))} ${unit}` : "0";
 }
+
+const formatTick = (ms) => formatTime(ms).replace(/[\d.]+/, Number);
 
 const formatCount = (count) => count.toLocaleString("en");
 const formatPercent = (fraction, digits = 0) => `${(100 * fraction).toFixed(digits)}%`;
-const formatRatio = (ratio) => `${ratio.toFixed(ratio < 10 ? 2 : ratio < 100 ? 1 : 0)}×`;
+const formatRatio = (ratio) => `${ratio.toFixed(ratio < 9.995 ? 2 : ratio < 99.95 ? 1 : 0)}×`;
 const formatMargin = ({ time, margin }) => (margin > 0 ? `± ${formatPercent(margin / time, 2)}` : "");
 const spaced = (word) => word.replaceAll("_", " ");

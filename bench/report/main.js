@@ -15,8 +15,10 @@ function borrowedWinner(run, source) {
   const row = run.winner && source.winner && sameConfigIn(run, source, source.winner.row);
   if (row === undefined) return cell("·", "faint");
   if (!run.works(row)) return cell("fails", "failure");
-  const time = run.finalists.find((finalist) => finalist.row === row)?.time ?? run.time[row];
-  return cell(formatRatio(time / run.winner.time), run === source ? "faint" : undefined);
+  // Times from the finals compare only with each other.
+  const finalist = run.finalists.find((each) => each.row === row);
+  const ratio = finalist ? finalist.time / run.winner.time : run.time[row] / run.time[run.winner.row];
+  return cell(formatRatio(ratio), run === source ? "faint" : undefined);
 }
 
 function showRuns(runs) {

@@ -5,7 +5,7 @@ const MOST_BANDS = 16;
 // A parameter's values, with neighbours joined where there are too many to draw.
 function bandsOf({ texts }) {
   const size = Math.ceil(texts.length / MOST_BANDS);
-  const labels = texts.filter((_, code) => code % size === 0).map((text) => (size > 1 ? `${text}…` : text));
+  const labels = texts.filter((_, code) => code % size === 0).map((text) => (size > 1 ? `${text}+` : text));
   return { labels, of: (code) => Math.floor(code / size) };
 }
 
@@ -50,7 +50,7 @@ function effectChart(run, parameter, slowdowns, highest) {
         return svg("g", {},
           svg("title", {}, `${parameter.name}=${label}: ${formatRatio(ratio)}, from ${formatCount(count)} trials`),
           svg("rect", { class: band === winnersBand ? "fill winner" : "fill data", x: middle - thickness / 2, width: thickness, y: bottom - height, height }),
-          step > 30 || ratio === worst ? text(bottom - height - 3, formatRatio(ratio)) : undefined,
+          step > 40 || ratio === worst ? text(bottom - height - 3, formatRatio(ratio)) : undefined,
           index % labelEvery === 0 ? text(bottom + 13, label.length > 8 ? `${label.slice(0, 7)}…` : label) : undefined);
       })));
 }
@@ -66,6 +66,7 @@ function effectsCard(run, { effects }) {
 function heatMap(run, down, across) {
   const [lines, columns] = [bandsOf(down), bandsOf(across)];
   const cellOf = (row) => lines.of(down.codes[row]) * MOST_BANDS + columns.of(across.codes[row]);
+  const dense = columns.labels.length > 10;
   const fastest = new Map();
   for (const row of run.byTime) if (!fastest.has(cellOf(row))) fastest.set(cellOf(row), row);
   const failed = new Set(run.failed.map(cellOf));
@@ -79,12 +80,12 @@ function heatMap(run, down, across) {
     return html("td", {
       style: `background: hsl(213 62% ${lightness}%); color: ${lightness < 52 ? "#fff" : "#10151d"}`,
       title: `${formatTime(run.time[row])}: ${configText(run, row)}`,
-    }, formatRatio(ratioOf(row)).slice(0, columns.labels.length > 10 ? -1 : undefined));
+    }, formatRatio(ratioOf(row)).slice(0, dense ? -1 : undefined));
   };
   return scrollingTable([heading(""), columns.labels.map((label) => heading(label))],
     html("tbody", {}, lines.labels.map((label, line) =>
-      html("tr", {}, html("th", { scope: "row" }, label), columns.labels.map((_, column) => draw(line * MOST_BANDS + column))))),
-    "heat");
+      html("tr", { style: `height: ${Math.min(64, 220 / lines.labels.length)}px` }, html("th", { scope: "row" }, label), columns.labels.map((_, column) => draw(line * MOST_BANDS + column))))),
+    dense ? "heat dense" : "heat");
 }
 
 function heatMapCard(run, { effects }) {

@@ -54,7 +54,9 @@ class Browser:
 
     def call(self, method, **params):
         self.last_id += 1
-        os.write(self.output, json.dumps({"id": self.last_id, "method": method, "params": params, **self.session}).encode() + b"\0")
+        os.write(
+            self.output, json.dumps({"id": self.last_id, "method": method, "params": params, **self.session}).encode() + b"\0"
+        )
         while (message := self.receive()).get("id") != self.last_id:
             pass
         if "error" in message:

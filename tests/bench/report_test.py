@@ -62,7 +62,7 @@ class Report(unittest.TestCase):
 
     def test_the_finals_decide_the_winner_and_not_the_luckiest_trial_or_a_pinned_search(self):
         self.show(JOURNAL)
-        self.assertEqual(self.texts("#figures strong")[:2], ["2 ms", "4.00×"])
+        self.assertEqual(self.texts("#figures strong")[:2], ["2.000 ms", "4.00×"])
         self.assertIn("± 1.00%", self.texts("#figures p")[0])
         self.assertEqual(self.texts("#finalists td:first-child"), ["winner", "tie", "default"])
         self.assertEqual(self.texts("#finalists td:last-child"), ["3", "2", "1"])
@@ -81,7 +81,7 @@ class Report(unittest.TestCase):
         self.assertLess(self.browser.evaluate("document.querySelectorAll('*').length"), 2000)
 
         self.click("#trials th:nth-child(2) button")
-        self.assertEqual(self.texts("#trials tr:first-child td:nth-child(2)"), ["20 ms"])
+        self.assertEqual(self.texts("#trials tr:first-child td:nth-child(2)"), ["20.00 ms"])
         self.assertEqual(self.filter("strong >= 9 idle<10 weak=0"), "1 to 25 of 200")
         self.click("#trials .controls button:last-child")
         self.assertEqual(self.texts("#trials [role=status]"), ["26 to 50 of 200"])
@@ -107,7 +107,7 @@ class Report(unittest.TestCase):
             self.t4("c.json", [result({"x": 1}, reason="no such type")], device="C"),
         )
         self.assertEqual(self.texts("#comparison td:nth-child(n+7)"), ["1.00×", "3.00×", "·", "fails", "1.00×", *"····"])
-        for line, winner in ((2, "5 ms"), (3, "None")):
+        for line, winner in ((2, "5.000 ms"), (3, "None")):
             self.click(f"#comparison tr:nth-child({line}) button")
             self.assertEqual(self.texts("#figures strong")[0], winner)
         self.assertEqual(self.texts("#failures pre"), ["no such type"])
