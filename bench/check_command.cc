@@ -20,12 +20,12 @@
 #include "hone/bench/json_output.h"
 #include "hone/bench/problem_flags.h"
 #include "hone/bench/result_formats.h"
+#include "hone/bench/runs.h"
 #include "hone/bench/text_output.h"
 #include "hone/keys/key_text.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/tuner/workers/worker_pool.h"
-#include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -59,11 +59,11 @@ absl::StatusOr<double> ParseMargin(std::string_view word) {
 }
 
 // The problem at the key's shape. None for a bucket, or a shape that the problem no longer has.
-std::optional<Problem> ProblemAt(const ShapeKey& key, const ProblemFlags& flags) {
+std::optional<Problem> ProblemAt(const ShapeKey& key, const Problem& given,
+                                 const ProblemFlags& flags) {
   const absl::StatusOr<std::vector<KeyField>> fields = SplitKeyFields(key.ToString());
   if (!fields.ok() || std::ranges::any_of(*fields, &KeyField::bucketed)) return {};
-  const absl::StatusOr<Problem> given = flags.Load();
-  if (given.ok() && ExactKey(given->shape) == key) return *given;
+  if (ExactKey(given.shape) == key) return given;
   if (!flags.shape.empty()) return {};
   ProblemFlags at_key = {.name = flags.name};
   for (const KeyField& field : *fields) at_key.shape.push_back(field.name + "=" + field.value);
@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<Baseline>> FindBaselines(const CheckFlags& flags, con
         theirs.name != adapter.name) {
       continue;
     }
-    const std::optional<Problem> shaped = ProblemAt(*entry.shape, flags.problem);
+    const std::optional<Problem> shaped = ProblemAt(*entry.shape, problem, flags.problem);
     if (!shaped) continue;
     const Baseline found = {*shaped, entry.decision.winner,
                             theirs == adapter && entry.program == ProgramKey(*shaped, adapter.api)};
@@ -107,7 +107,9 @@ absl::StatusOr<Trial> TimeAgain(const Baseline& baseline, const DeviceInfo& devi
   const absl::Cleanup remove = [&] { std::filesystem::remove_all(folder, ignored); };
   Problem problem = baseline.problem;
   for (const auto& [name, value] : problem.shape) problem.exact.push_back(name);
-  const Bindings& config = baseline.winner.config;
+  Bindings config = baseline.winner.config;
+  // For parameters that were added since.
+  config.insert(problem.defaults.begin(), problem.defaults.end());
   const absl::StatusOr<Tuning> tuning = AutotuneInWorkers(
       problem, absl::StrCat(ApiName(device.adapter.api), ":", device.index),
       {.strategy = Exhaustive(), .filter = PlanFilter(config), .cache_dir = folder});
@@ -171,7 +173,8 @@ absl::Status Check(const CheckFlags& flags) {
     std::cout << JsonObject({{"device", JsonOf(device)}, {"checks", JsonArray(checks)}}) << "\n";
   }
   if (!flags.benchmark_out.empty()) {
-    HONE_RETURN_IF_ERROR(ReplaceFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));
+    HONE_RETURN_IF_ERROR(
+        WriteResultFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));
   }
   if (failures == 0) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(

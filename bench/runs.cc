@@ -1,12 +1,16 @@
 #include "hone/bench/runs.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <iostream>
 #include <system_error>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "hone/cache/journal.h"
+#include "hone/util/errors.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
@@ -77,6 +81,15 @@ absl::StatusOr<std::vector<Run>> LoadRuns(const CacheFlags& flags, size_t most) 
   return runs;
 }
 
+absl::Status WriteResultFile(const std::filesystem::path& path, std::string_view text) {
+  std::error_code ignored;
+  const std::filesystem::file_status kind = std::filesystem::symlink_status(path, ignored);
+  if (!exists(kind) || is_regular_file(kind)) return ReplaceFile(path, text);
+  const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file.valid()) return absl::ErrnoToStatus(errno, path.string());
+  return At(path.string(), WriteAll(file.get(), text));
+}
+
 absl::Status WriteOutput(const std::string& output, std::string_view text,
                          const CacheFlags& flags) {
   if (output.empty()) {
@@ -90,7 +103,7 @@ absl::Status WriteOutput(const std::string& output, std::string_view text,
           absl::StrCat(output, " is an input; give another --output"));
     }
   }
-  return ReplaceFile(output, text);
+  return WriteResultFile(output, text);
 }
 
 }  // namespace hone

@@ -10,7 +10,7 @@
 #include "hone/cache/recording.h"
 #include "hone/cache/trial.h"
 
-// How `bench report` and `bench export` find trials.
+// How `bench report` and `bench export` find trials, and write what they make of them.
 
 namespace hone {
 
@@ -23,6 +23,9 @@ struct Run {
 // Each of the flags' words is a recording, or else a pattern for the cache's journals. Finding
 // none is an error, and so is finding more than `most`.
 absl::StatusOr<std::vector<Run>> LoadRuns(const CacheFlags& flags, size_t most);
+
+// Like ReplaceFile, but a link, a pipe or a device is written through and not replaced.
+absl::Status WriteResultFile(const std::filesystem::path& path, std::string_view text);
 
 // Writes to standard output if `output` is empty. Refuses to replace a file that the flags read.
 absl::Status WriteOutput(const std::string& output, std::string_view text, const CacheFlags& flags);

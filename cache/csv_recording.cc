@@ -194,7 +194,7 @@ absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,
     }
   }
   return absl::InvalidArgumentError(
-      absl::StrCat(file_name, ": neither a journal, nor a table with a time_ms column"));
+      absl::StrCat(file_name, ": neither a journal, nor a table with a time_ms column, nor JSON"));
 }
 
 }  // namespace hone

@@ -24,12 +24,17 @@ absl::Status Invalid(const Parts&... parts) {
 
 double NumberIn(const Json& json) { return std::max(0.0, json.number().value_or(0)); }
 
-// Some tools write numbers as strings.
+// "16", 16.0 and 16 are one value.
 absl::StatusOr<Value> ParameterValue(std::string_view name, const Json& json) {
-  if (const Value word = Value::FromWord(json.text()); word.AsNumber()) return word;
-  if (std::optional<Value> value = json.As<Value>()) return *std::move(value);
-  return Invalid("the parameter ", name, " has no value");
+  const std::optional<Value> value = json.As<Value>();
+  if (!value) return Invalid("the parameter ", name, " has no value");
+  if (!json.number() || json.get_if<int64_t>() != nullptr) return *value;
+  const Value number = *json.number();
+  return number.AsInteger() ? Value(*number.AsInteger()) : number;
 }
+
+// The word that stands in place of a number, if one does.
+std::string_view WordIn(const Json& json) { return json.number() ? "" : json.text(); }
 
 struct Samples {
   int count = 0;
@@ -126,9 +131,7 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
   const Samples samples = Summarise(times["runtimes"]);
   const Json& time = Measurement(result, "time");
   HONE_ASSIGN_OR_RETURN(const double time_unit, MillisecondsIn(time["unit"].text(), unit));
-  const std::optional<double> stated = Value::FromWord(time["value"].text()).AsNumber();
-  trial.time_ms =
-      time.is_null() ? samples.mean * unit : stated.value_or(NumberIn(time["value"])) * time_unit;
+  trial.time_ms = time.is_null() ? samples.mean * unit : NumberIn(time["value"]) * time_unit;
   trial.margin_ms = samples.margin * unit;
   trial.samples = samples.count;
   trial.compile_ms =
@@ -137,8 +140,9 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
                              times["benchmark"].number().value_or(samples.mean * samples.count));
   entry.overhead_ms = unit * (NumberIn(times["framework"]) + NumberIn(times["search_algorithm"]));
   if (absl::EqualsIgnoreCase(entry.outcome, "correct")) {
-    if (result["correctness"].As<Value>() == Value(0)) entry.outcome = "correctness";
-    if (!stated && !time["value"].text().empty()) entry.outcome = time["value"].text();
+    if (result["correctness"].number() == 0 || result["correctness"].As<Value>() == Value(false))
+      entry.outcome = "correctness";
+    if (!WordIn(time["value"]).empty()) entry.outcome = time["value"].text();
   }
 
   // What `bench export` adds.
@@ -169,7 +173,7 @@ absl::StatusOr<std::vector<Trial>> ReadT4(const Json& file, RecordingDetails& de
 
 absl::Status AddCacheLine(const Json& line, const Json& names, std::vector<Trial>& trials) {
   Entry entry = {.outcome = line["__error__"].text()};
-  if (entry.outcome.empty()) entry.outcome = line["time"].text();
+  if (entry.outcome.empty()) entry.outcome = WordIn(line["time"]);
   if (entry.outcome.empty()) entry.outcome = "correct";
   Trial& trial = entry.trial;
   for (const Json& name : names.items()) {
@@ -219,7 +223,8 @@ absl::StatusOr<std::vector<Trial>> ReadEither(std::string_view text, RecordingDe
 }  // namespace
 
 bool LooksLikeJson(std::string_view text) {
-  return absl::StripLeadingAsciiWhitespace(text).starts_with('{');
+  text = absl::StripLeadingAsciiWhitespace(text);
+  return text.starts_with('{') || text.starts_with("//") || text.starts_with("/*");
 }
 
 absl::StatusOr<std::vector<Trial>> ParseJsonRecording(std::string_view text, std::string_view name,

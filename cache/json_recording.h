@@ -10,7 +10,7 @@
 
 namespace hone {
 
-// Whether the text starts as a JSON object does.
+// Whether the text starts as a JSON object does, or with a comment.
 bool LooksLikeJson(std::string_view text);
 
 // The trials of T4 results, or of a Kernel Tuner cache file, which may have been interrupted.

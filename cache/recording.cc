@@ -67,11 +67,10 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
     const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
     if (header.ok() || path.extension() == ".jsonl") {
       HONE_ASSIGN_OR_RETURN(JournalContents journal, Journal::Read(path));
-      const AdapterKey& adapter = journal.header.adapter;
-      details = {
-          journal.header.problem,
-          absl::StrCat(adapter.name, " (", ApiName(adapter.api), ", driver ", adapter.driver, ")"),
-          journal.header.shape, std::move(journal.verdicts)};
+      const auto& [api, vendor, name, driver] = journal.header.adapter;
+      details = {journal.header.problem, "", journal.header.shape, std::move(journal.verdicts)};
+      if (!name.empty())
+        details.device = absl::StrCat(name, " (", ApiName(api), ", driver ", driver, ")");
       return std::move(journal.trials);
     }
   }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "hone/problem/source_file.h"
@@ -97,7 +98,7 @@ class T1Field {
 
   // The one of `choices` that it is, in any letter case. Empty if there is none.
   std::string Choice(const Words& choices) const {
-    const std::string word = Text();
+    const std::string word(absl::StripAsciiWhitespace(Text()));
     for (const std::string& choice : choices) {
       if (absl::EqualsIgnoreCase(word, choice)) return choice;
     }
@@ -105,10 +106,8 @@ class T1Field {
     return "";
   }
 
-  // KTT writes some numbers as strings.
   std::optional<double> Number() const {
-    const std::optional<double> number =
-        json_->text().empty() ? json_->number() : Value::FromWord(json_->text()).AsNumber();
+    const std::optional<double> number = json_->number();
     if (*this && !number) Fail("must be a number");
     return number;
   }

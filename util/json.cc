@@ -1,9 +1,11 @@
 #include "hone/util/json.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
 
@@ -105,6 +107,7 @@ std::string WithNullForNonNumbers(std::string_view text) {
 std::optional<double> Json::number() const {
   if (const auto* integer = get_if<int64_t>()) return static_cast<double>(*integer);
   if (const auto* real = get_if<double>()) return *real;
+  if (double real = 0; absl::SimpleAtod(text(), &real) && std::isfinite(real)) return real;
   return {};
 }
 

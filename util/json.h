@@ -25,6 +25,7 @@ struct Json {
     return std::get_if<T>(&held);
   }
   bool is_null() const { return held.index() == 0; }
+  // Also from a string that holds one, as some tools write them.
   std::optional<double> number() const;
   // These are empty for a value of another type.
   std::string_view text() const;

@@ -191,7 +191,7 @@ TEST(RecordingTest, T4IsReadAsToolsReallyWriteIt) {
   const std::string text = R"({"metadata": {"timeunit": "microseconds"}, "results": [
     {"configuration": {"a": 1}, "times": {"compilation": 3000}, "invalidity": "correct",
      "correctness": 1, "measurements": [{"name": "time", "value": 500, "unit": ""}]},
-    {"configuration": {"a": 2}, "times": {"runtimes": [100, 300]}, "invalidity": "correct"},
+    {"configuration": {"a": 2.0}, "times": {"runtimes": [100, "300"]}, "invalidity": "correct"},
     {"configuration": {"a": 3}, "invalidity": "correct",
      "measurements": [{"name": "time", "value": 2, "unit": "miliseconds"}]},
     {"configuration": {"a": 4}, "invalidity": "compile",
@@ -213,7 +213,7 @@ TEST(RecordingTest, AKernelTunerCacheThatIsCutAnywhereKeepsItsWholeLines) {
 "1": {"a": 1, "time": 1.25, "times": [1, 1.5], "GFLOP/s": Infinity},
 "2": {"a": 2, "time": "RuntimeFailedConfig"},
 "3": {"a": 3, "__error__": "CompilationFailedConfig"},
-"4": {"a": 4, "time": 20.5}}
+"4": {"a": "4", "time": "20.5"}}
 })";
   const std::vector<std::string> all = {"a=1 ok 1.25", "a=2 launch_failed 0",
                                         "a=3 compile_failed 0", "a=4 ok 20.5"};

@@ -106,7 +106,10 @@ class Workflow(unittest.TestCase):
 
     def test_a_t1_reference_rules_out_wrong_configurations_and_the_results_are_a_prior(self):
         self.require("opencl")
-        self.write("k.cl", "kernel void k(global float* y, global int* z) {\r\n y[get_global_id(0)] = get_global_id(0) + BIAS; z[0] = 9; }")
+        self.write(
+            "k.cl",
+            "kernel void k(global float* y, global int* z) {\r\n y[get_global_id(0)] = get_global_id(0) + BIAS; z[0] = 9; }",
+        )
         buffer = {"MemoryType": "Vector", "Size": 64, "FillType": "Constant", "FillValue": 0}
         problem = {
             "ConfigurationSpace": {"TuningParameters": [{"Name": "BIAS", "Type": "int", "Values": "[1, 0, 2]"}]},
@@ -129,6 +132,8 @@ class Workflow(unittest.TestCase):
         self.write("other.csv", "GROUP,time_ms\n1,2\n")
         self.assertIn("no configuration in common", self.shell("bench tune k.json --prior other.csv", 2))
         self.assertIn("is an input", self.shell("bench export other.csv --output ./other.csv", 2))
+        self.shell("ln -s target.csv link.csv && bench export other.csv --output link.csv")
+        self.assertRegex(self.read("target.csv"), "^GROUP,time_ms,status")
 
     def test_check_holds_an_edited_kernel_to_the_stored_time(self):
         self.require("opencl")
