@@ -114,9 +114,11 @@ absl::StatusOr<Trial> TimeAgain(const Baseline& baseline, const DeviceInfo& devi
       problem, absl::StrCat(ApiName(device.adapter.api), ":", device.index),
       {.strategy = Exhaustive(), .filter = PlanFilter(config), .cache_dir = folder});
   if (absl::IsInvalidArgument(tuning.status())) {
-    return Trial{.config = config,
-                 .status = TrialStatus::kLaunchFailed,
-                 .reason = std::string(tuning.status().message())};
+    return Trial{
+        .config = config,
+        .status = TrialStatus::kLaunchFailed,
+        .reason = absl::StrCat(tuning.status().message(),
+                               "; tune this shape again, or drop it with `bench cache prune`")};
   }
   HONE_RETURN_IF_ERROR(tuning.status());
   const TuneResult& result = tuning->result;
