@@ -11,7 +11,7 @@
 #include "hone/keys/quoting.h"
 #include "hone/keys/shape_key.h"
 #include "hone/util/status_macros.h"
-#include "toml++/toml.h"
+#include "hone/util/toml.h"
 
 namespace hone {
 namespace {

@@ -9,7 +9,7 @@
 #include "hone/problem/validate.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
-#include "toml++/toml.h"
+#include "hone/util/toml.h"
 
 namespace hone {
 namespace {

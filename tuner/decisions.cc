@@ -63,7 +63,7 @@ absl::Status StoreResult(const CacheFolder& cache, const Problem& problem, const
       std::optional<Decision> wanted = stored;
       if (wanted && HasFailed(*wanted, result)) wanted.reset();
       if (decision && holds &&
-          !(provisional && wanted && wanted->winner.time_ms <= decision->winner.time_ms)) {
+          (!provisional || !wanted || decision->winner.time_ms < wanted->winner.time_ms)) {
         wanted = decision;
       }
       if (wanted == stored) continue;

@@ -36,6 +36,14 @@ struct Request {
   double compare_seconds = 1;  // How long kCompare may sample for, if the race is close.
 };
 
+// The same failure for each of the request's configurations.
+inline std::vector<Trial> FailAll(const Request& request, const Trial& failure) {
+  std::vector<Trial> trials(request.configs.size(), failure);
+  for (size_t index = 0; index < trials.size(); ++index)
+    trials[index].config = request.configs[index];
+  return trials;
+}
+
 // Turns configurations into trials: in this process, in worker processes, or from a recording.
 class Evaluator {
  public:

@@ -13,6 +13,7 @@
 #include "hone/tuner/default_config.h"
 #include "hone/tuner/executable.h"
 #include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/priors.h"
 #include "hone/tuner/weighted_evaluator.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -185,24 +186,21 @@ int64_t TuningRun::TrialsToCome() const {
 std::vector<Prior> TuningRun::GatherPriors() const {
   std::vector<Prior> priors;
   const auto add = [&](const std::vector<Trial>& trials) {
-    Prior prior;
-    for (const Trial& trial : trials) {
-      const std::optional<Config> point = space_->Find(trial.config);
-      if (point)
-        prior.push_back({*point, trial.ok() ? std::optional(trial.time_ms) : std::nullopt});
-    }
+    Prior prior = PriorOfTrials(trials, *space_);
     if (!prior.empty()) priors.push_back(std::move(prior));
   };
+  // A strategy may heed only the first few, so the user's own come first.
+  for (const std::vector<Trial>& trials : config_.priors) add(trials);
   if (config_.priors_from_cache) {
     for (const std::filesystem::path& path : cache_.RelatedJournals(header_)) {
-      if (priors.size() == kMostJournalsAsPriors) break;
+      if (priors.size() >= config_.priors.size() + kMostJournalsAsPriors) break;
       // A prior is only advice, so one that cannot be read is no reason to stop.
       if (const absl::StatusOr<JournalContents> journal = Journal::Read(path); journal.ok()) {
         add(journal->trials);
       }
     }
   }
-  for (const std::vector<Trial>& trials : config_.priors) add(trials);
+
   return priors;
 }
 

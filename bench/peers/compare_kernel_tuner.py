@@ -53,7 +53,11 @@ def run_hone(options: argparse.Namespace, api: str, strategy: str, seconds: floa
     lag = result["started_unix_s"] - start
     print(f"  hone {api} on {result['device']['name']}: {wall:.1f} s to its exit", flush=True)
     return [
-        Trial({name: value for name, value in trial["config"].items() if name not in gemm.UNSPLIT}, trial["time_ms"], trial["elapsed_s"] + lag)
+        Trial(
+            {name: value for name, value in trial["config"].items() if name not in gemm.UNSPLIT},
+            trial["time_ms"],
+            trial["elapsed_s"] + lag,
+        )
         for trial in result["trials"]
         if trial["status"] == "ok" and trial["elapsed_s"] + lag <= seconds
     ]

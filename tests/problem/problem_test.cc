@@ -100,6 +100,7 @@ TEST_F(ProblemTest, ErrorsNameTheFileTheLineAndTheCause) {
   EXPECT_THAT(Read("GROUP * SPLIT", "GRUOP * SPLIT"),
               FailsWith("p.toml:1: constraint \"GRUOP * SPLIT <= 1024\": unknown name GRUOP (did "
                         "you mean GROUP?)"));
+  EXPECT_THAT(Read("[shape]", "[[["), FailsWith("p.toml:2: "));
   EXPECT_THAT(Read("n = 1000", "n = "), FailsWith("p.toml:3: "));
   EXPECT_THAT(Read("n = 1000", "n = 1\nconstraints = []"),
               FailsWith("p.toml:4: constraints belongs to the whole file"));

@@ -1,6 +1,7 @@
 #include "hone/tuner/measure/comparison.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -119,8 +120,8 @@ std::vector<bool> FindPattern(ElementType type, Bytes elements, uint32_t pattern
   VisitType(type, [&]<typename T>(T) {
     const size_t count = elements.size() / sizeof(T);
     for (size_t index = 0; index < count; ++index) {
-      const T filler = PatternAt<T>(pattern, index);
-      if (std::memcmp(&elements[index * sizeof(T)], &filler, sizeof(T)) != 0) continue;
+      const auto filler = PatternAt<std::array<std::byte, sizeof(T)>>(pattern, index);
+      if (std::memcmp(&elements[index * sizeof(T)], filler.data(), sizeof(T)) != 0) continue;
       found.resize(count);
       found[index] = true;
     }

@@ -280,12 +280,7 @@ class Examiner::Examination {
     outcome_.device_is_spoilt =
         failed->status == TrialStatus::kCrashed || failed->status == TrialStatus::kTimedOut ||
         (failed->status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
-    const Trial failure = *failed;
-    for (Trial& trial : trials) {
-      Bindings config = std::move(trial.config);
-      trial = failure;
-      trial.config = std::move(config);
-    }
+    trials = FailAll(request_, *failed);
     return std::move(outcome_);
   }
 

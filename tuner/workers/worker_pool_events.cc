@@ -186,11 +186,7 @@ void WorkerPool::Settle(Assignment& assignment, const Mishap& mishap, Trial fail
     return;
   }
   failure.transient = blame == Blame::kUnlucky;
-  std::vector<Trial> trials(job.request.configs.size(), failure);
-  for (size_t index = 0; index < trials.size(); ++index) {
-    trials[index].config = job.request.configs[index];
-  }
-  Deliver(job, std::move(trials));
+  Deliver(job, FailAll(job.request, failure));
 }
 
 // Its jobs that are not settled did no wrong, and run again.
