@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "hone/backends/device.h"
 #include "hone/backends/device_info.h"
 #include "hone/keys/api.h"
@@ -28,7 +30,20 @@ namespace {
 struct Selector {
   std::optional<Api> api;
   std::function<bool(const DeviceInfo&)> matches = [](const DeviceInfo&) { return true; };
+  std::set<int> indexes;
+  bool all = false;
 };
+
+// None unless the text is numbers apart by commas.
+std::set<int> ParseIndexes(std::string_view text) {
+  std::set<int> indexes;
+  for (const std::string_view word : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
+    int index = 0;
+    if (!absl::SimpleAtoi(word, &index)) return {};
+    indexes.insert(index);
+  }
+  return indexes;
+}
 
 absl::StatusOr<Selector> ParseSelector(std::string_view text) {
   const size_t colon = text.find(':');
@@ -36,11 +51,16 @@ absl::StatusOr<Selector> ParseSelector(std::string_view text) {
   if (selector.api.has_value()) {
     if (colon == std::string_view::npos) return selector;
     text.remove_prefix(colon + 1);
-    if (int index = 0; absl::SimpleAtoi(text, &index)) {
-      selector.matches = [index](const DeviceInfo& device) { return device.index == index; };
+    selector.indexes = ParseIndexes(text);
+    if (!selector.indexes.empty()) {
+      selector.matches = [indexes = selector.indexes](const DeviceInfo& device) {
+        return indexes.contains(device.index);
+      };
       return selector;
     }
   }
+  selector.all = absl::EqualsIgnoreCase(text, "all");
+  if (selector.all) return selector;
   RE2::Options options(RE2::Quiet);
   options.set_case_sensitive(false);
   const auto pattern = std::make_shared<const RE2>(text, options);
@@ -78,11 +98,11 @@ std::string_view KindText(DeviceKind kind) {
 
 }  // namespace
 
-absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
-                                        std::string_view selector) {
+absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::span<const Backend* const> backends,
+                                                      std::string_view selector) {
   selector = absl::StripAsciiWhitespace(selector);
   HONE_ASSIGN_OR_RETURN(const Selector wanted, ParseSelector(selector));
-  std::optional<DeviceInfo> best;
+  std::vector<DeviceInfo> allowed;
   std::string found;
   for (const Backend* backend : backends) {
     if (wanted.api.has_value() && wanted.api != backend->api()) continue;
@@ -96,15 +116,35 @@ absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends
     }
     for (const DeviceInfo& device : *devices) {
       absl::StrAppend(&found, "\n  ", Describe(device));
-      if (wanted.matches(device) && (!best.has_value() || device.kind < best->kind)) best = device;
+      if (wanted.matches(device)) allowed.push_back(device);
     }
-    if (best.has_value() && best->kind == DeviceKind::kDiscreteGpu) break;
+    std::ranges::stable_sort(allowed, {}, &DeviceInfo::kind);
+    if (!allowed.empty() && allowed.front().kind == DeviceKind::kDiscreteGpu) break;
   }
-  if (best.has_value()) return *best;
+  if (!allowed.empty() && wanted.indexes.empty()) {
+    std::erase_if(allowed, [best = allowed.front()](const DeviceInfo& device) {
+      return device.kind != best.kind || device.adapter.api != best.adapter.api;
+    });
+  }
+  if (!allowed.empty() && allowed.size() >= wanted.indexes.size()) return allowed;
+  if (!allowed.empty()) {
+    return absl::NotFoundError(absl::StrCat("not all of \"", selector, "\" exist:", found));
+  }
   return absl::NotFoundError(
       absl::StrCat(selector.empty() ? "there is no device"
                                     : absl::StrCat("no device matches \"", selector, "\""),
                    found.empty() ? ": this program was built without that API" : ":", found));
+}
+
+absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
+                                        std::string_view selector) {
+  HONE_ASSIGN_OR_RETURN(const std::vector<DeviceInfo> devices, SelectDevices(backends, selector));
+  return devices.front();
+}
+
+bool AsksForSeveral(std::string_view selector) {
+  const absl::StatusOr<Selector> parsed = ParseSelector(absl::StripAsciiWhitespace(selector));
+  return parsed.ok() && (parsed->all || parsed->indexes.size() > 1);
 }
 
 absl::StatusOr<std::unique_ptr<Device>> OpenDevice(std::span<const Backend* const> backends,

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
@@ -17,6 +18,14 @@ namespace hone {
 // name (RE2, in any case). Starts no more drivers than the answer needs. No match is kNotFound.
 absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends,
                                         std::string_view selector);
+
+// That device, followed by the others of its API and kind that the selector allows. A list of
+// indexes ("vulkan:0,2") gives exactly those, and "all" or "vulkan:all" allows any.
+absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::span<const Backend* const> backends,
+                                                      std::string_view selector);
+
+// Whether the selector is such a list, or "all".
+bool AsksForSeveral(std::string_view selector);
 
 // Opens the device that SelectDevice finds.
 absl::StatusOr<std::unique_ptr<Device>> OpenDevice(std::span<const Backend* const> backends,

@@ -1,13 +1,18 @@
 #ifndef HONE_BENCH_COMMANDS_H_
 #define HONE_BENCH_COMMANDS_H_
 
+#include <functional>
+
 #include "hone/bench/command.h"
+#include "hone/tuner/cluster/cluster.h"
 
 namespace hone {
 
+using Tuner = std::function<decltype(AutotuneOnDevices)>;
+
 // What plain `bench` does.
 Subcommand DemoCommand();
-Subcommand TuneCommand();
+Subcommand TuneCommand(Tuner tuner = AutotuneOnDevices);
 Subcommand CalibrateCommand();
 Subcommand DevicesCommand();
 Subcommand ProblemsCommand();

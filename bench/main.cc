@@ -1,25 +1,9 @@
-#include <cstdlib>
-#include <filesystem>
-#include <system_error>
-
-#include "absl/log/globals.h"
-#include "absl/log/initialize.h"
-#include "hone/bench/backends.h"
 #include "hone/bench/cache_commands.h"
 #include "hone/bench/commands.h"
-#include "hone/tuner/workers/worker_main.h"
+#include "hone/bench/start_up.h"
 
 int main(int argc, char** argv) {
-  hone::ServeIfWorker(argc, argv, hone::AllBackends());
-  absl::InitializeLog();
-  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kWarning);
-  absl::EnableLogPrefix(false);
-  // `bazel run` starts in its own tree, but relative paths are the user's.
-  if (const char* shell_folder = std::getenv("BUILD_WORKING_DIRECTORY")) {
-    std::error_code ignored;
-    std::filesystem::current_path(shell_folder, ignored);
-  }
-
+  hone::StartUp(argc, argv);
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
       hone::InitCommand(),      hone::TuneCommand(),  hone::ReportCommand(), hone::CheckCommand(),

@@ -138,6 +138,7 @@ std::string Summary(const Problem& problem, const Tuning& tuning) {
   }
   absl::StrAppend(&text, "Journal: ", tuning.journal.string(), "\n");
   for (const std::string& note : result.notes) absl::StrAppend(&text, "\nNote: ", note, "\n");
+  for (const Tuning& other : tuning.other_devices) text += "\n" + Summary(problem, other);
   return Printable(std::move(text));
 }
 

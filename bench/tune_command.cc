@@ -42,12 +42,14 @@ struct TuneFlags {
   std::string cache_dir;
   std::vector<std::string> priors;
   std::vector<std::string> mix;
+  std::vector<std::string> each_shape;
   std::optional<int64_t> seed;
   std::optional<int64_t> compilers;
   std::optional<absl::Duration> target;
   bool no_priors = false;
   bool json = false;
   AutoTuningConfig config;
+  Tuner tuner = AutotuneOnDevices;
 
   std::vector<Flag> Flags() {
     return {
@@ -62,6 +64,8 @@ struct TuneFlags {
         {"--retry-failures", "Run the journal's failed trials again", &config.retry_failures},
         {"--seed", "Seeds the strategy", Count{&seed, 0}},
         problem.ShapeFlag(),
+        {"--for-shape", "One of several shapes to tune in turn, each with the whole budget",
+         &each_shape},
         {"--mix", "One of several weighted shapes to find one configuration for: n=64:3", &mix},
         problem.PinFlag(),
         {"--prior", "A recording from another device or shape, to learn from", &priors},
@@ -141,8 +145,11 @@ absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags, const T1Proble
   return config;
 }
 
-std::string Json(const Problem& problem, const Tuning& tuning) {
+std::string Json(const Problem& problem, const Tuning& tuning,
+                 const std::vector<std::string>& other_shapes = {}) {
   const TuneResult& result = tuning.result;
+  std::vector<std::string> other_devices;
+  for (const Tuning& other : tuning.other_devices) other_devices.push_back(Json(problem, other));
   return JsonObject(
       {{"problem", JsonOf(problem.name)},
        {"shape", JsonOf(problem.shape)},
@@ -157,6 +164,8 @@ std::string Json(const Problem& problem, const Tuning& tuning) {
        {"journal", JsonOf(tuning.journal.string())},
        {"stored", JsonOf(tuning.stored)},
        {"started_unix_s", JsonOf(absl::ToDoubleSeconds(tuning.started - absl::UnixEpoch()))},
+       {"other_devices", JsonArray(other_devices)},
+       {"other_shapes", JsonArray(other_shapes)},
        {"measured", JsonOf(result.measured)},
        {"trials", JsonArrayOf(result.trials)}});
 }
@@ -168,35 +177,31 @@ absl::StatusOr<Tuning> TuneWithProgress(const T1Problem& loaded, const TuneFlags
   ProgressBar bar;
   config.on_progress = [&](const Progress& progress) { bar.Update(progress); };
   CatchInterruptions();
-  HONE_ASSIGN_OR_RETURN(Tuning tuning, AutotuneInWorkers(loaded.problem, device, config));
+  HONE_ASSIGN_OR_RETURN(Tuning tuning, flags.tuner(loaded.problem, device, config));
   const std::vector<std::string>& notes = loaded.settings.notes;
   tuning.result.notes.insert(tuning.result.notes.begin(), notes.begin(), notes.end());
   return tuning;
 }
 
-absl::Status WriteBenchmarks(const std::string& path, const Problem& problem,
-                             const Tuning& tuning) {
+struct Tuned {
+  Problem problem;
+  Tuning tuning;
+};
+
+absl::Status WriteBenchmarks(const std::string& path, const std::vector<Tuned>& shapes) {
+  const DeviceInfo& device = shapes.front().tuning.device;
   std::vector<BenchmarkResult> results;
-  for (const auto& [role, trial] :
-       {std::pair("winner", tuning.result.best), {"default", tuning.result.default_trial}}) {
-    if (trial) results.push_back({problem.name, problem.shape, role, *trial});
+  for (const auto& [problem, tuning] : shapes) {
+    if (tuning.device.adapter != device.adapter) continue;
+    for (const auto& [role, trial] :
+         {std::pair("winner", tuning.result.best), {"default", tuning.result.default_trial}}) {
+      if (trial) results.push_back({problem.name, problem.shape, role, *trial});
+    }
   }
-  return WriteResultFile(path, GoogleBenchmarkText(tuning.device, results));
+  return WriteResultFile(path, GoogleBenchmarkText(device, results));
 }
 
-absl::Status RunTune(const TuneFlags& flags) {
-  HONE_ASSIGN_OR_RETURN(const T1Problem loaded, flags.problem.LoadWithSettings());
-  const Problem& problem = loaded.problem;
-  HONE_ASSIGN_OR_RETURN(const Tuning tuning, TuneWithProgress(loaded, flags));
-  if (flags.json) {
-    std::cout << Json(problem, tuning) << "\n";
-    for (const std::string& note : tuning.result.notes) std::cerr << "Note: " << note << "\n";
-  } else {
-    std::cout << Summary(problem, tuning);
-  }
-  if (!flags.benchmark_out.empty()) {
-    HONE_RETURN_IF_ERROR(WriteBenchmarks(flags.benchmark_out, problem, tuning));
-  }
+absl::Status RequireWinner(const Tuning& tuning) {
   if (tuning.config) return absl::OkStatus();
   if (tuning.result.stop_reason == StopReason::kDefaultInDoubt) {
     return absl::FailedPreconditionError(
@@ -205,10 +210,63 @@ absl::Status RunTune(const TuneFlags& flags) {
   return absl::FailedPreconditionError("no configuration worked");
 }
 
+// All at once, so that a mistyped shape is refused before the first is tuned.
+absl::StatusOr<std::vector<T1Problem>> LoadEachShape(const TuneFlags& flags) {
+  std::vector<T1Problem> problems;
+  if (flags.each_shape.empty()) {
+    HONE_ASSIGN_OR_RETURN(problems.emplace_back(), flags.problem.LoadWithSettings());
+  }
+  for (const std::string& shape : flags.each_shape) {
+    ProblemFlags shaped = flags.problem;
+    shaped.shape.push_back(shape);
+    absl::StatusOr<T1Problem> loaded = shaped.LoadWithSettings();
+    HONE_RETURN_IF_ERROR(At("--for-shape " + shape, loaded.status()));
+    problems.push_back(*std::move(loaded));
+  }
+  return problems;
+}
+
+absl::Status TuneOneShape(const T1Problem& loaded, const TuneFlags& flags,
+                          std::vector<Tuned>& done) {
+  HONE_ASSIGN_OR_RETURN(Tuning tuning, TuneWithProgress(loaded, flags));
+  if (flags.json) {
+    for (const std::string& note : tuning.result.notes) std::cerr << "Note: " << note << "\n";
+  } else {
+    std::cout << (done.empty() ? "" : "\n") << Summary(loaded.problem, tuning) << std::flush;
+  }
+  return RequireWinner(done.emplace_back(Tuned{loaded.problem, std::move(tuning)}).tuning);
+}
+
+absl::Status RunTune(const TuneFlags& flags) {
+  HONE_ASSIGN_OR_RETURN(const std::vector<T1Problem> problems, LoadEachShape(flags));
+  std::vector<Tuned> done;
+  absl::Status failure;
+  // A shape that fails does not stop the rest.
+  for (const T1Problem& loaded : problems) {
+    const absl::Status status = TuneOneShape(loaded, flags, done);
+    if (!status.ok() && !failure.ok()) std::cerr << "error: " << failure.message() << "\n";
+    if (!status.ok())
+      failure = At(problems.size() > 1 ? ToString(loaded.problem.shape) : "", status);
+    if (interrupted) break;
+  }
+  if (done.empty()) return failure;
+  if (flags.json) {
+    std::vector<std::string> other_shapes;
+    for (size_t index = 1; index < done.size(); ++index) {
+      other_shapes.push_back(Json(done[index].problem, done[index].tuning));
+    }
+    std::cout << Json(done.front().problem, done.front().tuning, other_shapes) << "\n";
+  }
+  if (!flags.benchmark_out.empty())
+    HONE_RETURN_IF_ERROR(WriteBenchmarks(flags.benchmark_out, done));
+  return failure;
+}
+
 }  // namespace
 
-Subcommand TuneCommand() {
+Subcommand TuneCommand(Tuner tuner) {
   const auto flags = std::make_shared<TuneFlags>();
+  flags->tuner = std::move(tuner);
   Subcommand command = {
       "tune", "Find a problem's fastest correct configuration, and store it",
       "bench tune gemm --shape m=1024,n=1024,k=1024 --device vulkan --max-time 30s", flags->Flags(),

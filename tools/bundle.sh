@@ -20,11 +20,24 @@ trap 'rm -rf "$draft"' EXIT
 chmod 755 "$draft"
 mkdir "$draft"/{bin,lib,nvidia-icd}
 
-# glibc has to match the dynamic loader, so it is left to the other machine.
+# Prints the name and the path of each library that a file loads. glibc has to match the dynamic
+# loader, so it is left to the other machine.
+libraries_of() {
+  ldd "$1" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so/ { print $1, $3 }'
+}
+
+# MPI has to match the other machine's mpirun, so it is left out too, with all that it loads.
+libraries_to_carry() {
+  local mpi
+  mpi=$(libraries_of "$1" | awk '$1 ~ /^libmpi\.so/ { print $2 }')
+  libraries_of "$1" | awk -v theirs=" ${mpi:+$(libraries_of "$mpi" | cut -d' ' -f1 | xargs)} " \
+    '$1 !~ /^libmpi\.so/ && !index(theirs, " " $1 " ")'
+}
+
 while read -r program; do
   install -s "$program" "$draft/bin/"
   install tools/bundle_launcher.sh "$draft/$(basename "$program")"
-  ldd "$program" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so/ { print $1, $3 }' |
+  libraries_to_carry "$program" |
     while read -r library path; do
       [[ -e $draft/lib/$library ]] || install -s "$path" "$draft/lib/$library"
     done

@@ -36,6 +36,7 @@ LIBRARIES = {
     "benchmark/": ["@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
     "gmock/": ["@googletest//:gtest"],
     "gtest/": ["@googletest//:gtest"],
+    "mpi.h": ["@hone_mpi//:lib"],
     "nlohmann/": ["@nlohmann_json//:json"],
     "re2/": ["@re2//:re2"],
     "shaderc/": ["@hone_shaderc//:lib"],

@@ -10,14 +10,16 @@
 #include "hone/util/status_macros.h"
 
 namespace hone {
-namespace {
 
 ExaminerOptions ExaminerOptionsFor(const AutoTuningConfig& config) {
   return {.timeout = config.trial_timeout,
           .workloads_kept = std::max<size_t>(1, config.shapes.size())};
 }
 
-}  // namespace
+absl::Status RequireSourceForSelector(const Problem& problem, const std::string& selector) {
+  const std::optional<Api> api = ApiNamed(selector.substr(0, selector.find(':')));
+  return api ? RequireSource(problem, *api) : absl::OkStatus();
+}
 
 absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
                                 const AutoTuningConfig& config) {
@@ -33,11 +35,9 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
 absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningRun> run, TuningRun::Create(problem, config));
-  const std::vector<Api> apis = problem.Apis();
-  if (const std::optional<Api> api = ApiNamed(selector.substr(0, selector.find(':')))) {
-    HONE_RETURN_IF_ERROR(RequireSource(problem, *api));
-  }
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool, WorkerPool::Create(selector, apis));
+  HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool,
+                        WorkerPool::Create(selector, problem.Apis()));
   HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
   const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers()),
                              .testbed_bytes = run->DeviceBytes(),

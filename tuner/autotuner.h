@@ -9,7 +9,8 @@
 #include "hone/backends/device.h"
 #include "hone/problem/problem.h"
 #include "hone/tuner/auto_tuning_config.h"  // IWYU pragma: export
-#include "hone/tuner/tuning_run.h"          // IWYU pragma: export
+#include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/tuning_run.h"  // IWYU pragma: export
 
 // From a problem to its fastest correct configuration, journalled and stored.
 
@@ -23,6 +24,11 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
 // SelectDevice takes it. The program must call ServeIfWorker first in main().
 absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config = {});
+
+// For those who set up an evaluator of their own.
+ExaminerOptions ExaminerOptionsFor(const AutoTuningConfig& config);
+// kInvalidArgument if the selector names an API that the problem has no source for.
+absl::Status RequireSourceForSelector(const Problem& problem, const std::string& selector);
 
 }  // namespace hone
 

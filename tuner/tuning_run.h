@@ -30,7 +30,8 @@ struct Tuning {
   absl::Time started;  // What the times of this call's trials count from.
   std::optional<size_t> space_size;
   std::filesystem::path journal;
-  bool stored = false;  // Whether the cache now holds this as its decision.
+  bool stored = false;                // Whether the cache now holds this as its decision.
+  std::vector<Tuning> other_devices;  // Where a cluster has further models of device.
 };
 
 // kInvalidArgument if the problem cannot run on this API.

@@ -93,6 +93,25 @@ TEST_F(SelectTest, NoMatchListsWhatWasFoundAndWhatToInstall) {
   EXPECT_TRUE(absl::IsNotFound(Select("vulkan:1").status()));
 }
 
+TEST_F(SelectTest, SeveralDevicesAreOfOneKindUnlessTheyAreListed) {
+  vulkan_.Add("H100", kDiscreteGpu);
+  vulkan_.Add("llvmpipe", kCpu);
+  vulkan_.Add("A100", kDiscreteGpu);
+  opencl_.Add("H100", kDiscreteGpu);
+  const auto indexes = [&](std::string_view selector) {
+    const auto devices = SelectDevices(std::array<const Backend*, 2>{&vulkan_, &opencl_}, selector);
+    std::string text;
+    for (const DeviceInfo& device : devices.value()) text += std::to_string(device.index);
+    return text;
+  };
+  EXPECT_EQ(indexes("all"), "02");
+  EXPECT_EQ(indexes("opencl:ALL"), "0");
+  EXPECT_EQ(indexes("vulkan:1, 0,"), "01");
+  EXPECT_THAT(Select("vulkan:0,3"), FailsWith("not all of \"vulkan:0,3\" exist"));
+  EXPECT_TRUE(AsksForSeveral("all") && AsksForSeveral("vulkan:0,2"));
+  EXPECT_FALSE(AsksForSeveral("vulkan") || AsksForSeveral("vulkan:0,0") || AsksForSeveral("H100"));
+}
+
 TEST_F(SelectTest, ABrokenDriverDoesNotHideTheOtherApi) {
   vulkan_.devices = absl::UnavailableError("broken");
   opencl_.Add("pthread", kCpu);

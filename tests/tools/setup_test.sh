@@ -22,7 +22,7 @@ new_machine() {
     ln -s "$(command -v $tool)" "$machine/bin/"
   done
   fake id 'echo 0'
-  for tool in apt-get g++ pkg-config; do fake $tool; done
+  for tool in apt-get g++ mpirun pkg-config; do fake $tool; done
   fake python3 'mkdir -p "$3"; echo "# options" >"$3/bazelrc"'
   fake micromamba "$creates_environment"
   system_file usr/include/CL/cl.h
@@ -59,6 +59,14 @@ test_ci_gets_cpu_drivers_beside_a_gpu() {
 test_without_root_missing_drivers_are_named_and_stop_only_ci() {
   fake id 'echo 1000'
   succeeds_with 'sudo apt-get install pocl-opencl-icd' && fails_with 'sudo apt-get' CI=1 && calls 0 apt-get
+}
+
+test_root_gets_mpi_and_others_go_on_without_it() {
+  add_gpu_drivers
+  rm "$machine/bin/mpirun"
+  fake pkg-config 'exit 1'
+  succeeds_with 'bazel ran' && calls 1 'install .*libopenmpi-dev openmpi-bin$' &&
+    fake id 'echo 1000' && succeeds_with 'sudo apt-get install libopenmpi-dev openmpi-bin'
 }
 
 test_without_root_a_missing_compiler_stops_the_build() {

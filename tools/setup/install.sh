@@ -47,19 +47,25 @@ missing_driver_packages() {
   any_file "$sysroot"/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json || echo vulkan-validationlayers
 }
 
+# Only //bench:mpi and its test need these.
+missing_mpi_packages() {
+  { have pkg-config && pkg-config --exists ompi-c; } || echo libopenmpi-dev
+  have mpirun || echo openmpi-bin
+}
+
 install_missing_packages() {
-  local build drivers
+  local build optional
   mapfile -t build < <(missing_build_packages)
-  mapfile -t drivers < <(missing_driver_packages)
-  if ((${#build[@]})) || [[ -n ${CI:-} && ${#drivers[@]} != 0 ]]; then
-    apt_install "${build[@]}" "${drivers[@]}"
-  elif ((${#drivers[@]})) && ! apt_install "${drivers[@]}"; then
+  mapfile -t optional < <(missing_driver_packages && missing_mpi_packages)
+  if ((${#build[@]})) || [[ -n ${CI:-} && ${#optional[@]} != 0 ]]; then
+    apt_install "${build[@]}" "${optional[@]}"
+  elif ((${#optional[@]})) && ! apt_install "${optional[@]}"; then
     echo "Going on without them: tests that need them will skip." >&2
   fi
 }
 
 install_system_packages() {
-  [[ -z $(missing_build_packages)$(missing_driver_packages) ]] || exclusively install_missing_packages
+  [[ -z $(missing_build_packages)$(missing_driver_packages)$(missing_mpi_packages) ]] || exclusively install_missing_packages
 }
 
 # Prints the path of micromamba, mamba or conda. An interactive shell may have only a function of

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "hone/tuner/workers/archive.h"
+#include "hone/tuner/workers/station_messages.h"
 
 namespace hone {
 
@@ -26,13 +27,17 @@ HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt, pace)
 
 namespace message {
 
-HONE_ARCHIVE_FIELDS(Open, selector, apis)
+HONE_ARCHIVE_FIELDS(Open, selector, apis, seat)
 HONE_ARCHIVE_FIELDS(Setup, problem, options, threads)
 HONE_ARCHIVE_FIELDS(Job, id, workload_id, request)
-HONE_ARCHIVE_FIELDS(Found, device)
+HONE_ARCHIVE_FIELDS(Found, device, devices_selected)
 HONE_ARCHIVE_FIELDS(Unusable, why)
 HONE_ARCHIVE_FIELDS(WantsTurn, job, exclusive, code)
 HONE_ARCHIVE_FIELDS(Finished, job, status, outcome)
+HONE_ARCHIVE_FIELDS(Enlist, round, open)
+HONE_ARCHIVE_FIELDS(Equip, adapter, problem, options, compilers, testbed_bytes, trials)
+HONE_ARCHIVE_FIELDS(Simulate, round, by_config)
+HONE_ARCHIVE_FIELDS(Report, round, capacity, job, status, trials, device, crowded)
 
 namespace {
 
@@ -56,6 +61,11 @@ std::string Encode(ToWorker message) { return Write(message); }
 std::string Encode(FromWorker message) { return Write(message); }
 bool Decode(std::string_view bytes, ToWorker& message) { return Read(bytes, message); }
 bool Decode(std::string_view bytes, FromWorker& message) { return Read(bytes, message); }
+
+std::string EncodeOrder(ToStation message) { return Write(message); }
+std::string Encode(Report message) { return Write(message); }
+bool Decode(std::string_view bytes, ToStation& message) { return Read(bytes, message); }
+bool Decode(std::string_view bytes, Report& message) { return Read(bytes, message); }
 
 }  // namespace message
 }  // namespace hone

@@ -24,6 +24,7 @@ namespace hone::message {
 struct Open {
   std::string selector;
   std::vector<Api> apis;
+  int seat = 0;  // Which of the selected devices to take, counting round.
 };
 struct Setup {
   Problem problem;
@@ -43,6 +44,7 @@ using ToWorker = std::variant<Open, Setup, Job, Grant>;
 
 struct Found {
   DeviceInfo device;
+  int devices_selected = 1;
 };
 struct Ready {};
 struct Unusable {

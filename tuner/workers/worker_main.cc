@@ -99,8 +99,9 @@ class Worker {
     std::erase_if(backends, [&](const Backend* backend) {
       return std::ranges::find(open.apis, backend->api()) == open.apis.end();
     });
-    HONE_ASSIGN_OR_RETURN(const DeviceInfo info, SelectDevice(backends, open.selector));
-    Send(message::Found{info});
+    HONE_ASSIGN_OR_RETURN(const auto devices, SelectDevices(backends, open.selector));
+    const DeviceInfo& info = devices[open.seat % devices.size()];
+    Send(message::Found{info, static_cast<int>(devices.size())});
     const Backend* backend = *std::ranges::find(backends, info.adapter.api, &Backend::api);
     HONE_ASSIGN_OR_RETURN(device_, backend->Open(info.index));
     return absl::OkStatus();

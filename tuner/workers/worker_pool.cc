@@ -20,13 +20,14 @@ constexpr absl::Duration kAbandonedGrace = absl::Seconds(2);
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<WorkerPool>> WorkerPool::Create(const std::string& selector,
-                                                               const std::vector<Api>& apis) {
+                                                               const std::vector<Api>& apis,
+                                                               int seat) {
   if (!CanStartWorkers()) {
     return absl::FailedPreconditionError(
         "to tune in worker processes, call hone::ServeIfWorker first in main()");
   }
   HONE_ASSIGN_OR_RETURN(FileDescriptor blobs, SharedBlobs::CreateFile());
-  std::unique_ptr<WorkerPool> pool(new WorkerPool(std::move(blobs), {selector, apis}));
+  std::unique_ptr<WorkerPool> pool(new WorkerPool(std::move(blobs), {selector, apis, seat}));
   while (!pool->found_) {
     HONE_RETURN_IF_ERROR(pool->error_);
     if (pool->workers_.empty()) HONE_RETURN_IF_ERROR(pool->Spawn());

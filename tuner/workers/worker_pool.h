@@ -30,12 +30,14 @@ namespace hone {
 class WorkerPool : public Evaluator {
  public:
   // Starts one worker, and returns as soon as it has found the device, which it goes on to open.
-  // This process never starts a driver.
+  // This process never starts a driver. `seat` picks among what SelectDevices finds.
   static absl::StatusOr<std::unique_ptr<WorkerPool>> Create(const std::string& selector,
-                                                            const std::vector<Api>& apis);
+                                                            const std::vector<Api>& apis,
+                                                            int seat = 0);
   ~WorkerPool() override;
 
   const DeviceInfo& device() const { return device_; }
+  int devices_selected() const { return devices_selected_; }
 
   // Once, before any request. The other workers start with the first request.
   void Prepare(const Problem& problem, ExaminerOptions options, PoolSize size);
@@ -113,6 +115,7 @@ class WorkerPool : public Evaluator {
   const FileDescriptor blobs_;
   message::Open open_;
   DeviceInfo device_;
+  int devices_selected_ = 1;
   bool found_ = false;
   std::string setup_;
   PoolSize size_;

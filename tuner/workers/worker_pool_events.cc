@@ -71,7 +71,10 @@ void WorkerPool::Handle(Worker& worker, message::FromWorker& message) {
   std::visit(
       [&]<typename Message>(Message& said) {
         if constexpr (std::is_same_v<Message, message::Found>) {
-          if (!std::exchange(found_, true)) device_ = said.device;
+          if (!std::exchange(found_, true)) {
+            device_ = said.device;
+            devices_selected_ = said.devices_selected;
+          }
           if (said.device.adapter != device_.adapter) {
             LoseWorker(worker, absl::UnavailableError("the device changed during the run"));
           }

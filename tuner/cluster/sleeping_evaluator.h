@@ -1,0 +1,63 @@
+#ifndef HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_
+#define HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/time/clock.h"
+#include "hone/tuner/evaluator.h"
+#include "hone/tuner/workers/station_messages.h"
+
+namespace hone {
+
+// Stands in for a device: answers from a recording, one request after another, each after its wait.
+class SleepingEvaluator : public Evaluator {
+ public:
+  explicit SleepingEvaluator(std::map<std::string, message::Recorded> by_config)
+      : by_config_(std::move(by_config)) {}
+
+  int capacity() const override { return 1; }
+
+  absl::Status Submit(Request request) override {
+    Answer answer = {.due = answers_.empty() ? absl::Now() : answers_.back().due};
+    for (Bindings& config : request.configs) {
+      const auto found = by_config_.find(ToString(config));
+      if (found == by_config_.end()) {
+        return absl::NotFoundError("the recording has no trial of " + ToString(config));
+      }
+      const auto& [status, time_ms, wait] = found->second;
+      answer.due += wait;
+      answer.trials.push_back({.config = std::move(config), .status = status, .time_ms = time_ms});
+    }
+    answers_.push_back(std::move(answer));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override {
+    const absl::Time due = answers_.empty() ? absl::InfiniteFuture() : answers_.front().due;
+    absl::SleepFor(std::min(due, deadline) - absl::Now());
+    if (due > deadline) return std::vector<Trial>();
+    std::vector<Trial> trials = std::move(answers_.front().trials);
+    answers_.pop_front();
+    return trials;
+  }
+
+  void Cancel() override { answers_.clear(); }
+
+ private:
+  struct Answer {
+    absl::Time due;
+    std::vector<Trial> trials;
+  };
+
+  const std::map<std::string, message::Recorded> by_config_;
+  std::deque<Answer> answers_;
+};
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_

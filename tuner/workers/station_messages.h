@@ -1,0 +1,65 @@
+#ifndef HONE_TUNER_WORKERS_STATION_MESSAGES_H_
+#define HONE_TUNER_WORKERS_STATION_MESSAGES_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "hone/tuner/workers/messages.h"
+
+// What a cluster and its stations say to each other, in the encoding of messages.h. A round is one
+// problem at one shape: Enlist, Equip, jobs, Dismiss.
+
+namespace hone::message {
+
+struct Enlist {
+  uint64_t round = 0;
+  Open open;
+};
+struct Equip {
+  AdapterKey adapter;  // A station that has another must refuse.
+  Problem problem;
+  ExaminerOptions options;
+  std::optional<int> compilers;
+  uint64_t testbed_bytes = 0;
+  int64_t trials = 0;
+};
+struct Recorded {
+  TrialStatus status = TrialStatus::kOk;
+  double time_ms = 0;
+  absl::Duration wait;
+};
+// In place of Enlist and Equip, for a station that only sleeps.
+struct Simulate {
+  uint64_t round = 0;
+  std::map<std::string, Recorded> by_config;
+};
+struct CancelJobs {};
+struct Dismiss {};
+struct Quit {};
+// A job carries its workload only the first time that a station needs it.
+using ToStation = std::variant<Enlist, Equip, Simulate, Job, CancelJobs, Dismiss, Quit>;
+
+// With nothing to say, it shows that the station is alive.
+struct Report {
+  uint64_t round = 0;
+  int capacity = 0;
+  uint64_t job = 0;
+  absl::Status status;  // Of the job, or with no job, of the station.
+  std::vector<Trial> trials;
+  std::optional<DeviceInfo> device;  // The answer to Enlist.
+  bool crowded = false;              // Whether its machine has more stations than it sees devices.
+};
+
+std::string EncodeOrder(ToStation message);
+std::string Encode(Report message);
+bool Decode(std::string_view bytes, ToStation& message);
+bool Decode(std::string_view bytes, Report& message);
+
+}  // namespace hone::message
+
+#endif  // HONE_TUNER_WORKERS_STATION_MESSAGES_H_
