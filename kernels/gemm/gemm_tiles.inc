@@ -83,7 +83,7 @@ CONSTANT(B_TILES_QUADS, READER == DIRECT ? 1 : READER * B_TILE);
   EACH_B_FETCH(LOAD_B(b_fetched[slot], (tile) * DEPTH + b_row + row, block_quad + b_quad + quad))
 
 // Adds the outer product of a piece of A's column and a piece of B's row to the sums.
-#define MULTIPLY(a_piece, b_piece)                                              \
+#define MULTIPLY_QUADS(a_piece, b_piece)                                        \
   EACH(i, QUADS_M) {                                                            \
     EACH(j, QUADS_N) {                                                          \
       sums[(4 * i + 0) * QUADS_N + j] += a_piece[i].x * b_piece[j];             \
@@ -92,6 +92,25 @@ CONSTANT(B_TILES_QUADS, READER == DIRECT ? 1 : READER * B_TILE);
       sums[(4 * i + 3) * QUADS_N + j] += a_piece[i].w * b_piece[j];             \
     }                                                                           \
   }
+
+#ifdef VULKAN
+// With 128 sums, NVIDIA's shader compiler makes code 8% faster of single floats in a serpentine
+// order. That takes longer to compile, and gains little with fewer.
+#define MULTIPLY(a_piece, b_piece)                                                          \
+  if (THREAD_M * THREAD_N < 128) {                                                          \
+    MULTIPLY_QUADS(a_piece, b_piece)                                                        \
+  } else {                                                                                  \
+    EACH(i, THREAD_M) {                                                                     \
+      EACH(place, THREAD_N) {                                                               \
+        const int j = i % 2 == 0 ? place : THREAD_N - 1 - place;                            \
+        sums[i * QUADS_N + j / 4][j % 4] =                                                  \
+            fma(a_piece[i / 4][i % 4], b_piece[j / 4][j % 4], sums[i * QUADS_N + j / 4][j % 4]); \
+      }                                                                                     \
+    }                                                                                       \
+  }
+#else
+#define MULTIPLY MULTIPLY_QUADS
+#endif
 
 // The row of C that a thread's i-th row of sums belongs to.
 #define ROW_OF(i) (block_row + 4 * (own_quad_m + (i) / 4 * LANES_M) + (i) % 4)
