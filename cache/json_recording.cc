@@ -198,7 +198,7 @@ absl::StatusOr<std::vector<Trial>> ReadKernelTunerCache(const JsonDocument& docu
   if (const auto size = file["problem_size"].As<Value>()) details.shape["problem_size"] = *size;
   const Json::Object& lines = file["cache"].members();
   // The file and its cache are open all through a run. Anything more is a line that was cut.
-  const bool last_is_cut = document.unclosed > 2 && &file.members().back().second == &file["cache"];
+  const bool last_is_cut = document.unclosed > 2 && &file.members().back().value == &file["cache"];
   std::vector<Trial> trials;
   for (size_t index = 0; index + (last_is_cut ? 1 : 0) < lines.size(); ++index) {
     const auto& [key, line] = lines[index];
@@ -211,7 +211,7 @@ absl::StatusOr<std::vector<Trial>> ReadKernelTunerCache(const JsonDocument& docu
 absl::StatusOr<std::vector<Trial>> ReadEither(std::string_view text, RecordingDetails& details) {
   const JsonDocument document = ParseJson(text);
   const bool is_cache = !document.root["cache"].is_null();
-  if (!document.status.ok() && !(is_cache && document.unclosed > 0)) return document.status;
+  if (!document.status.ok() && (!is_cache || document.unclosed == 0)) return document.status;
   if (is_cache) return ReadKernelTunerCache(document, details);
   if (!document.root["results"].is_null()) return ReadT4(document.root, details);
   if (!document.root["ConfigurationSpace"].is_null()) {

@@ -60,7 +60,8 @@ class TreeBuilder {
       latest_ = &array->emplace_back(std::move(value));
     } else {
       auto& object = std::get<Json::Object>(open_.back()->held);
-      latest_ = &object.emplace_back(std::move(key_), std::move(value)).second;
+      object.push_back({std::move(key_), std::move(value)});
+      latest_ = &object.back().value;
     }
     return true;
   }
@@ -128,8 +129,8 @@ const Json::Object& Json::members() const {
 
 const Json& Json::operator[](std::string_view key) const {
   static const Json kNull;
-  const auto found = std::ranges::find(members(), key, &Object::value_type::first);
-  return found == members().end() ? kNull : found->second;
+  const auto found = std::ranges::find(members(), key, &Member::key);
+  return found == members().end() ? kNull : found->value;
 }
 
 JsonDocument ParseJson(std::string_view text) {

@@ -15,8 +15,9 @@ namespace hone {
 
 // A JSON value, so that only one file compiles the parser. Objects keep their author's order.
 struct Json {
+  struct Member;
   using Array = std::vector<Json>;
-  using Object = std::vector<std::pair<std::string, Json>>;
+  using Object = std::vector<Member>;
 
   std::variant<std::monostate, bool, int64_t, double, std::string, Array, Object> held;
 
@@ -50,6 +51,11 @@ struct Json {
     }
     return Value(std::move(list));
   }
+};
+
+struct Json::Member {
+  std::string key;
+  Json value;
 };
 
 struct JsonDocument {
