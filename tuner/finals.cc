@@ -23,6 +23,8 @@ constexpr int kFewestKept = 4;
 constexpr double kFinalistMargin = 0.15;
 // A smaller difference does not last from one process to the next, however many samples show it.
 constexpr double kSmallestDifference = 0.003;
+// A wide interval must not make a tie, and so a winner, of a default that is clearly slower.
+constexpr double kLargestTie = 0.05;
 
 std::vector<Bindings> ChooseFinalists(const TrialLog& log) {
   std::vector<const TrialLog::Entry*> entries;
@@ -217,8 +219,9 @@ class Finals {
         scores, {}, [](const Score& score) { return std::pair(score.barred, score.cost); });
     const auto ties = [fastest = scores.front()](const Score& score) {
       return !score.barred &&
-             score.cost - fastest.cost <= std::max(std::hypot(score.margin, fastest.margin),
-                                                   kSmallestDifference * std::abs(fastest.cost));
+             score.cost - fastest.cost <= std::clamp(std::hypot(score.margin, fastest.margin),
+                                                     kSmallestDifference * std::abs(fastest.cost),
+                                                     kLargestTie * std::abs(fastest.cost));
     };
     const auto beaten = std::stable_partition(scores.begin(), scores.end(), ties);
     verdict.ties = static_cast<int>(beaten - scores.begin()) - 1;
