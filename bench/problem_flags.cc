@@ -79,7 +79,9 @@ Flag ProblemFlags::ShapeFlag() {
 Flag ProblemFlags::PinFlag() { return {"--pin", "Fixes a parameter: GROUP=64", &pins}; }
 
 Flag DeviceFlag(std::string& device) {
-  return {"--device", "opencl, vulkan, vulkan:1, or a pattern of the name; by default the best",
+  return {"--device",
+          "opencl, vulkan, vulkan:1 or a pattern of the name; by default the best. tune also takes "
+          "all and vulkan:0,2",
           &device};
 }
 
