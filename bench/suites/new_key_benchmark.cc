@@ -27,6 +27,10 @@ absl::Status TimeFirstCall(benchmark::State& state, const Reduction& reduction,
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<Device> device,
                         OpenDevice(AllBackends(), selector == nullptr ? "vulkan" : selector));
   const uint64_t vector_bytes = reduction.shape.vectors() * sizeof(float);
+  if (vector_bytes * reduction.shape.length > device->info().limits.max_buffer_bytes) {
+    state.SkipWithMessage("the input is larger than this device's largest buffer");
+    return absl::OkStatus();
+  }
   HONE_ASSIGN_OR_RETURN(const auto elements,
                         device->Allocate(vector_bytes * reduction.shape.length));
   HONE_ASSIGN_OR_RETURN(const auto values, device->Allocate(vector_bytes * reduction.k));
