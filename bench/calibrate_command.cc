@@ -98,7 +98,8 @@ absl::StatusOr<Bindings> TunersChoice(const Problem& problem, Device& device,
 
 absl::StatusOr<Calibration> VaryAlone(const Problem& problem, Device& device, Bindings choice,
                                       const std::string& parameter, const AutoTuningConfig& base) {
-  const Value chosen = choice.extract(parameter).mapped();
+  const Value chosen = choice.at(parameter);
+  choice.erase(parameter);
   const AutoTuningConfig config = {.strategy = Exhaustive(),
                                    .filter = PlanFilter(std::move(choice)),
                                    .cache_dir = base.cache_dir};
@@ -115,12 +116,10 @@ std::string Text(const Table& table) {
     return absl::StrCat(table.parameter, "=", value.ToString());
   };
   const auto row = [&](const std::string& name, const Trial& trial) {
-    Bindings shown = trial.config;
-    if (&trial != &choice) {
-      std::erase_if(shown, [&](const auto& setting) {
-        return setting.first == table.parameter ||
-               setting.second == choice.config.at(setting.first);
-      });
+    Bindings shown;
+    for (const auto& [parameter, value] : trial.config) {
+      const bool news = parameter != table.parameter && value != choice.config.at(parameter);
+      if (news || &trial == &choice) shown.emplace(parameter, value);
     }
     return absl::StrFormat("  %-18s %10s +-%4.1f%% %6.2fx  %s\n", name, FormatTime(trial.time_ms),
                            100 * trial.margin_ms / trial.time_ms, trial.time_ms / choice.time_ms,

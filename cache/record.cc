@@ -103,9 +103,12 @@ bool RecordReader::Read(Value& value) {
 }
 
 bool RecordReader::Read(Bindings& bindings) {
+  // Exactly enough, unless a text or a list holds one of these marks.
+  const size_t count = 1 + std::ranges::count(rest_.substr(0, rest_.find('}')), ',');
+  bindings.reserve(std::min(count, kMostNames));
   return ReadItems('{', '}', [&] {
-    std::string name;
-    return ReadName(name) && Read(bindings.try_emplace(bindings.end(), std::move(name))->second);
+    std::string_view name;
+    return bindings.size() < kMostNames && ReadName(name) && Read(bindings[name]);
   });
 }
 
@@ -141,11 +144,19 @@ bool RecordReader::Consume(char mark) {
   return true;
 }
 
-bool RecordReader::ReadName(std::string& name) {
+bool RecordReader::ReadName(std::string_view& name) {
   if (!rest_.starts_with('"')) {
     name = ReadWord();
-  } else if (!Read(name)) {
-    return false;
+  } else {
+    size_t end = 1;
+    while (end < rest_.size() && rest_[end] != '"' && rest_[end] != '\\') ++end;
+    if (rest_.substr(end).starts_with('"')) {
+      name = rest_.substr(1, end - 1);
+      rest_.remove_prefix(end + 1);
+    } else {
+      if (!Read(escaped_name_)) return false;
+      name = escaped_name_;
+    }
   }
   return syntax_ == Syntax::kJson ? Consume(':') : Consume(' ') && Consume('=');
 }

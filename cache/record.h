@@ -110,11 +110,15 @@ class RecordReader {
   template <typename Struct>
   bool Read(Struct& record) {
     return ReadItems('{', '}', [&] {
-      std::string name;
+      std::string_view name;
       if (!ReadName(name)) return false;
+      bool known = false;
       bool read = false;
       auto field = [&](std::string_view candidate, auto& value) {
-        if (candidate == name) read = Read(value);
+        if (known || candidate != name) return;
+        known = true;
+        name = candidate;
+        read = Read(value);
       };
       VisitFields(record, field);
       if (!read && bad_field_.empty()) bad_field_ = name;
@@ -124,6 +128,7 @@ class RecordReader {
 
  private:
   static constexpr int kDeepestNesting = 300;
+  static constexpr size_t kMostNames = 4096;
 
   bool ReadItems(char open, char close, const auto& read_item) {
     if (!Consume(open) || ++depth_ > kDeepestNesting) return false;
@@ -135,13 +140,15 @@ class RecordReader {
   }
 
   bool Consume(char mark);
-  bool ReadName(std::string& name);
+  // The name lasts until the next is read.
+  bool ReadName(std::string_view& name);
   std::string_view ReadWord();
 
   Syntax syntax_;
   std::string_view rest_;
   int depth_ = 0;
   std::string bad_field_;
+  std::string escaped_name_;
 };
 
 template <typename T>

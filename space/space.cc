@@ -284,6 +284,7 @@ std::optional<Config> Space::Find(const Bindings& config) const {
 
 Bindings Space::Bind(const Config& config) const {
   Bindings bindings;
+  bindings.reserve(config.size());
   for (size_t axis = 0; axis < config.size(); ++axis) {
     bindings.emplace(axes()[axis].name, axes()[axis].values[config[axis]]);
   }

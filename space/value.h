@@ -3,8 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -12,6 +10,8 @@
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include "hone/space/name_map.h"
 
 namespace hone {
 
@@ -49,6 +49,12 @@ class Value {
 
   // As in Python, 1 == 1.0 == true.
   friend bool operator==(const Value& a, const Value& b);
+  template <typename H>
+  friend H AbslHashValue(H hash, const Value& value) {
+    if (const auto integer = value.AsInteger()) return H::combine(std::move(hash), *integer);
+    if (const auto* text = value.get_if<std::string>()) return H::combine(std::move(hash), *text);
+    return H::combine(std::move(hash), value.AsNumber().value_or(0));
+  }
   friend std::ostream& operator<<(std::ostream& out, const Value& value) {
     return out << value.ToString();
   }
@@ -58,7 +64,7 @@ class Value {
 };
 
 // Values by name: a shape, a device's limits, or a configuration as it is stored and shown.
-using Bindings = std::map<std::string, Value, std::less<>>;
+using Bindings = NameMap<Value>;
 
 // "GROUP=64 ITEMS=1"
 std::string ToString(const Bindings& bindings);

@@ -98,8 +98,11 @@ class Archive {
     Transfer(const_cast<T&>(*item));  // Changed only if it was made just above.
   }
 
-  template <typename Key, typename T, typename Less>
-  void Transfer(std::map<Key, T, Less>& map) {
+  template <typename Map>
+    requires requires { typename Map::mapped_type; }
+  void Transfer(Map& map) {
+    using Key = typename Map::key_type;
+    using T = typename Map::mapped_type;
     const size_t count = Count(map.size());
     auto entry = map.begin();
     for (size_t index = 0; index < count; ++index, ++entry) {
