@@ -83,21 +83,24 @@ absl::StatusOr<Decision> DecodeDecision(std::string_view text) {
 }
 
 std::string FormatDecisionFile(const DecisionTable& table) {
-  std::string body;
+  // The seal has a fixed length, so it can be filled in last without a copy of the rest.
+  std::string text = Seal("") + "\n";
+  const size_t start = text.size();
   for (const auto& [program, size] : table.sizes) {
     // A program named like hone's own table has its first letter written as a byte.
-    absl::StrAppend(&body, program == "hone" ? R"("\uef68one")" : Quoted(program), " = ",
+    absl::StrAppend(&text, program == "hone" ? R"("\uef68one")" : Quoted(program), " = ",
                     RecordText(Syntax::kToml, size.value), "\n");
   }
-  absl::StrAppend(&body, "\n", kOwnTable, "\nformat = ", kDecisionFormat, "\n");
+  absl::StrAppend(&text, "\n", kOwnTable, "\nformat = ", kDecisionFormat, "\n");
   if (table.adapter.has_value())
-    absl::StrAppend(&body, kAdapterStart, Quoted(table.adapter->ToString()), "\n");
+    absl::StrAppend(&text, kAdapterStart, Quoted(table.adapter->ToString()), "\n");
   for (const auto& [program, shapes] : table.decisions) {
-    absl::StrAppend(&body, "\n", kProgramStart, Quoted(program), "]\n");
+    absl::StrAppend(&text, "\n", kProgramStart, Quoted(program), "]\n");
     for (const auto& [shape, decision] : shapes)
-      absl::StrAppend(&body, Quoted(shape), " = ", decision.value, "\n");
+      absl::StrAppend(&text, Quoted(shape), " = ", decision.value, "\n");
   }
-  return absl::StrCat(Seal(body), "\n", body);
+  text.replace(0, start - 1, Seal(std::string_view(text).substr(start)));
+  return text;
 }
 
 absl::StatusOr<DecisionTable> ParseDecisionFile(std::string_view text, std::string_view name) {

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <fstream>
+#include <limits>
 #include <system_error>
 #include <utility>
 
@@ -31,6 +32,9 @@ struct Scan {
 
 enum class Extent : uint8_t { kHeader, kWholeFile };
 
+constexpr std::streamsize kHeaderWithin = 1 << 20;
+constexpr std::streamsize kLongestLine = 16 << 20;  // A longer one counts as damaged.
+
 absl::Status CannotRead(const std::filesystem::path& path) {
   return {errno == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
           absl::StrCat(path.string(), ": cannot read: ", std::generic_category().message(errno))};
@@ -52,9 +56,21 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
       !error && extent == Extent::kWholeFile) {
     scan.contents.trials.reserve(std::min(size / kShortLine, kMostReserved));
   }
-  for (std::string text; std::getline(file, text);) {
+  const std::streamsize longest = extent == Extent::kHeader ? kHeaderWithin : kLongestLine;
+  const auto text = std::make_unique_for_overwrite<char[]>(longest);
+  for (std::streamsize read = 0; file.getline(text.get(), longest) || file.gcount() > 0;) {
+    read += file.gcount();
+    if (extent == Extent::kHeader && (file.fail() || read > kHeaderWithin)) break;
+    if (file.fail()) {
+      file.clear(file.rdstate() & ~std::ios::failbit);
+      file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+      ++scan.damaged_lines;
+      continue;
+    }
+    // The count takes in the line break, except at the end of the file.
+    const std::string_view whole(text.get(), file.gcount() - (file.eof() ? 0 : 1));
     const std::string_view line =
-        absl::StripAsciiWhitespace(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+        absl::StripAsciiWhitespace(absl::StripPrefix(whole, "\xEF\xBB\xBF"));
     if (const int format = JournalFormatOf(line).value_or(0); format > kJournalFormat) {
       return absl::FailedPreconditionError(
           absl::StrCat(path.string(), ": journal format ", format, " is newer than this hone's (",

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -62,8 +63,9 @@ class Journal {
   // Reads no further than the header.
   static absl::StatusOr<JournalHeader> ReadHeader(const std::filesystem::path& path);
 
-  // What the file held when it was opened.
+  // What the file held when it was opened. A search takes the trials over, as they can be many.
   const JournalContents& earlier() const { return earlier_; }
+  std::vector<Trial> TakeEarlierTrials() { return std::exchange(earlier_.trials, {}); }
 
   // Once these return, the record survives the death of the process. Several processes may append
   // to one file.
@@ -77,7 +79,7 @@ class Journal {
 
   const std::filesystem::path path_;
   const FileDescriptor file_;
-  const JournalContents earlier_;
+  JournalContents earlier_;
   std::mutex mutex_;  // A file lock does not keep apart threads that share its descriptor.
 };
 

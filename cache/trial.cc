@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <utility>
+
+#include "hone/cache/by_config.h"
 
 namespace hone {
 namespace {
@@ -22,6 +25,21 @@ std::optional<TrialStatus> StatusNamed(std::string_view name) {
   const auto* found = std::ranges::find(kStatusNames, name);
   if (found == kStatusNames.end()) return std::nullopt;
   return static_cast<TrialStatus>(found - kStatusNames.begin());
+}
+
+void KeepLatest(std::vector<Trial>& trials) {
+  ByConfig<Trial*> places;
+  places.reserve(trials.size());
+  auto next = trials.begin();
+  for (Trial& trial : trials) {
+    if (&*next != &trial) *next = std::move(trial);
+    if (const auto [place, is_new] = places.try_emplace(&next->config, &*next); is_new) {
+      ++next;
+    } else {
+      *place->second = std::move(*next);
+    }
+  }
+  trials.erase(next, trials.end());
 }
 
 }  // namespace hone

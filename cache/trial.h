@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hone/space/value.h"
 
@@ -45,6 +46,9 @@ struct Trial {
   bool ok() const { return status == TrialStatus::kOk; }
   friend bool operator==(const Trial&, const Trial&) = default;
 };
+
+// Leaves each configuration its first place and its last trial.
+void KeepLatest(std::vector<Trial>& trials);
 
 }  // namespace hone
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -31,7 +32,10 @@ std::vector<Bindings> ChooseFinalists(const TrialLog& log) {
   for (const TrialLog::Entry& entry : log.entries()) {
     if (entry.point && entry.cost) entries.push_back(&entry);
   }
-  std::ranges::stable_sort(entries, {}, &TrialLog::Entry::cost);
+  const auto most = std::min<ptrdiff_t>(std::ssize(entries), kMostFinalists);
+  std::ranges::partial_sort(entries, entries.begin() + most, {}, [](const TrialLog::Entry* entry) {
+    return std::tie(*entry->cost, *entry->point);
+  });
   std::vector<Bindings> finalists;
   for (const TrialLog::Entry* entry : entries) {
     const double best = *entries.front()->cost;

@@ -30,8 +30,16 @@ Search::Search(const Space& space, Strategy& strategy, Evaluator& evaluator, Tri
       outdated_(log.outdated().begin(), log.outdated().end()),
       reference_trusted_(!options.verification || !options.verification->default_is_reference) {
   for (const TrialLog::Entry& entry : log.entries()) {
+    if (reference_trusted_) break;
+    reference_trusted_ = entry.trial.ok() && entry.trial.config != log.leader();
+  }
+}
+
+// Not before it matters, since a search that has ended needs no strategy.
+void Search::TellStrategy() {
+  for (; told_ < log_.entries().size(); ++told_) {
+    const TrialLog::Entry& entry = log_.entries()[told_];
     if (entry.point) strategy_.Tell(*entry.point, entry.cost);
-    reference_trusted_ |= entry.trial.ok() && entry.trial.config != log.leader();
   }
 }
 
@@ -54,7 +62,7 @@ absl::StatusOr<StopReason> Search::Run() {
 }
 
 bool Search::IsTaken(const Bindings& config) const {
-  return log_.Find(config) != nullptr || in_flight_.contains(ToString(config)) ||
+  return log_.Find(config) != nullptr || in_flight_.contains(config) ||
          std::ranges::find(dissenters_, config, &Trial::config) != dissenters_.end();
 }
 
@@ -65,6 +73,8 @@ std::vector<Bindings> Search::Propose(int64_t count) {
     if (!IsTaken(withdrawn_.front())) configs.push_back(withdrawn_.front());
     withdrawn_.pop_front();
   }
+  if (static_cast<size_t>(log_.size()) == space_.size()) return configs;
+  TellStrategy();
   while (configs.empty()) {
     const std::vector<Config> points = strategy_.Ask(static_cast<int>(count));
     if (points.empty()) break;
@@ -97,7 +107,7 @@ absl::Status Search::FindLeader() {
     if (!leader) break;
     log_.SetLeader(leader);
     HONE_RETURN_IF_ERROR(Submit(*leader, redone, /*leads=*/true));
-    while (in_flight_.contains(ToString(*leader))) {
+    while (in_flight_.contains(*leader)) {
       // The first usually works, so others compile behind it.
       if (first) HONE_RETURN_IF_ERROR(Fill());
       HONE_RETURN_IF_ERROR(Collect());
@@ -121,7 +131,7 @@ absl::Status Search::Submit(Bindings config, bool redone, bool leads) {
   if (log_.best() != nullptr && request.may_lose) {
     request.time_to_beat_ms = log_.best()->trial.time_ms;
   }
-  in_flight_.emplace(ToString(request.configs.front()), InFlight{std::move(config), redone});
+  in_flight_.emplace(std::move(config), InFlight{submitted_++, redone});
   return evaluator_.Submit(std::move(request));
 }
 
@@ -158,7 +168,7 @@ absl::Status Search::Collect() {
   }
   HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials, evaluator_.Next(absl::Now() + kPollInterval));
   for (Trial& trial : trials) {
-    in_flight_.erase(ToString(trial.config));
+    in_flight_.erase(trial.config);
     const bool follows = !reference_trusted_ && trial.config != log_.leader();
     if (follows && trial.status == TrialStatus::kWrongOutput) {
       dissenters_.push_back(std::move(trial));
@@ -177,15 +187,18 @@ absl::Status Search::Drain() {
 
 void Search::Withdraw() {
   evaluator_.Cancel();
-  for (auto& [text, request] : std::exchange(in_flight_, {})) {
-    (request.redone ? outdated_ : withdrawn_).push_front(std::move(request.config));
+  std::vector<std::pair<Bindings, InFlight>> latest_first(in_flight_.begin(), in_flight_.end());
+  in_flight_.clear();
+  std::ranges::sort(latest_first, {}, [](const auto& request) { return -request.second.number; });
+  for (auto& [config, request] : latest_first) {
+    (request.redone ? outdated_ : withdrawn_).push_front(std::move(config));
   }
 }
 
 absl::Status Search::Accept(Trial trial) {
   HONE_RETURN_IF_ERROR(log_.Add(std::move(trial)));
   const TrialLog::Entry& entry = log_.entries().back();
-  if (entry.point) strategy_.Tell(*entry.point, entry.cost);
+  TellStrategy();
   stop_rule_.Add(entry.cost);
   if (options_.on_progress) {
     options_.on_progress({entry.trial, log_.best() == nullptr ? nullptr : &log_.best()->trial,

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "hone/space/space.h"
@@ -34,6 +34,7 @@ class Search {
  private:
   int64_t unlogged() const { return std::ssize(in_flight_) + std::ssize(dissenters_); }
   bool IsTaken(const Bindings& config) const;
+  void TellStrategy();
   std::vector<Bindings> Propose(int64_t count);
   std::optional<Bindings> NextLeader();
   absl::Status FindLeader();
@@ -57,10 +58,12 @@ class Search {
   std::deque<Bindings> outdated_;
   std::deque<Bindings> withdrawn_;  // Proposed, but to be submitted again.
   struct InFlight {
-    Bindings config;
+    int64_t number;
     bool redone;
   };
-  std::map<std::string, InFlight> in_flight_;
+  absl::flat_hash_map<Bindings, InFlight> in_flight_;
+  int64_t submitted_ = 0;
+  size_t told_ = 0;
   size_t next_in_order_ = 0;
   std::optional<StopReason> stop_reason_;
 

@@ -39,6 +39,7 @@ std::optional<StopReason> StopRule::Check(int64_t unlogged, bool redone) const {
   if (budget.until_converged && (converged_earlier_ || convergence_.converged())) {
     return StopReason::kConverged;
   }
+
   return std::nullopt;
 }
 

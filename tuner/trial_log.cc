@@ -3,20 +3,44 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
+namespace {
+
+// 2 equals 2.0, but as macros they make different kernels. So once a parameter's 2 has become 2.0,
+// or the reverse, its trials say nothing about it.
+void DropRetyped(std::vector<Trial>& trials, const Space& space) {
+  const auto is_real = [](const Value& value) { return value.get_if<double>() != nullptr; };
+  NameMap<absl::flat_hash_set<Value>> reals;
+  for (const Axis& axis : space.axes()) {
+    for (const Value& value : axis.values) {
+      if (is_real(value)) reals[axis.name].insert(value);
+    }
+  }
+  const auto retyped = [&](const Bindings::value_type& binding) {
+    const auto axis = reals.find(binding.first);
+    return is_real(binding.second) !=
+           (axis != reals.end() && axis->second.contains(binding.second));
+  };
+  std::erase_if(trials, [&](const Trial& trial) {
+    return std::ranges::any_of(trial.config, retyped) && space.Find(trial.config);
+  });
+}
+
+}  // namespace
 
 TrialLog::TrialLog(const Space& space, const TuneOptions& options)
     : space_(space), options_(options) {
   SetLeader(std::nullopt);
-  if (options.journal != nullptr) Resume(options.journal->earlier());
+  if (options.journal != nullptr) Resume(*options.journal);
 }
 
 const TrialLog::Entry* TrialLog::Find(const Bindings& config) const {
-  const auto found = positions_.find(ToString(config));
-  return found == positions_.end() ? nullptr : &entries_[found->second];
+  const auto found = by_config_.find(&config);
+  return found == by_config_.end() ? nullptr : found->second;
 }
 
 double TrialLog::elapsed_s() const {
@@ -91,42 +115,40 @@ bool TrialLog::StillHolds(const Trial& trial) const {
                                     trial.reference == ReferenceElsewhere(trial.config)));
 }
 
-void TrialLog::Resume(const JournalContents& journal) {
-  std::optional<Bindings> default_config;
-  if (options_.verification) {
-    const auto leader = std::ranges::find_if(journal.trials, [&](const Trial& trial) {
-      return trial.ok() && trial.reference == ReferenceLedBy(trial.config);
-    });
-    if (leader != journal.trials.end()) SetLeader(leader->config);
-    default_config = options_.verification->default_config;
-  }
-
-  // A configuration keeps its first place and its last trial.
-  absl::flat_hash_map<std::string, size_t> places;
-  std::vector<const Trial*> latest;
-  for (const Trial& trial : journal.trials) {
+void TrialLog::Resume(Journal& journal) {
+  std::vector<Trial> trials = journal.TakeEarlierTrials();
+  for (const Trial& trial : trials)
     earlier_elapsed_s_ = std::max(earlier_elapsed_s_, trial.elapsed_s);
-    const auto [place, is_new] = places.try_emplace(ToString(trial.config), latest.size());
-    if (is_new) latest.emplace_back();
-    latest[place->second] = &trial;
-  }
-  for (const Verdict& verdict : journal.verdicts) {
+  for (const Verdict& verdict : journal.earlier().verdicts) {
     earlier_elapsed_s_ = std::max(earlier_elapsed_s_, verdict.elapsed_s);
   }
+  DropRetyped(trials, space_);
 
-  std::vector<const Trial*> outdated;
-  for (const Trial* trial : latest) {
-    std::optional<Config> point = space_.Find(trial->config);
-    if (!point && trial->config != (default_config ? default_config : leader_)) continue;
-    if (StillHolds(*trial)) {
-      Insert(*trial, std::move(point));
+  std::optional<Bindings> default_config;
+  if (options_.verification) {
+    const auto leader = std::ranges::find_if(trials, [&](const Trial& trial) {
+      return trial.ok() && trial.reference == ReferenceLedBy(trial.config);
+    });
+    if (leader != trials.end()) SetLeader(leader->config);
+    const std::optional<Bindings>& declared = options_.verification->default_config;
+    default_config = declared ? declared : leader_;
+  }
+
+  KeepLatest(trials);
+  by_config_.reserve(trials.size());
+  std::vector<Trial*> outdated;
+  for (Trial& trial : trials) {
+    std::optional<Config> point = space_.Find(trial.config);
+    if (!point && trial.config != default_config) continue;
+    if (StillHolds(trial)) {
+      Insert(std::move(trial), std::move(point));
     } else {
-      outdated.push_back(trial);
+      outdated.push_back(&trial);
     }
   }
   std::ranges::stable_sort(
       outdated, {}, [](const Trial* trial) { return std::pair(!trial->ok(), trial->time_ms); });
-  for (const Trial* trial : outdated) outdated_.push_back(trial->config);
+  for (Trial* trial : outdated) outdated_.push_back(std::move(trial->config));
 }
 
 absl::Status TrialLog::Record(Trial trial) {
@@ -138,17 +160,30 @@ absl::Status TrialLog::Record(Trial trial) {
 }
 
 void TrialLog::Insert(Trial trial, std::optional<Config> point) {
-  const auto [place, is_new] = positions_.try_emplace(ToString(trial.config), entries_.size());
-  if (is_new) entries_.emplace_back();
-  if (is_new && point) ++size_;
   const std::optional<double> cost = CostOf(trial);
-  entries_[place->second] = {std::move(trial), std::move(point), cost};
-
-  if (!is_new) best_.reset();
-  for (size_t position = is_new ? place->second : 0; position < entries_.size(); ++position) {
-    const Entry& entry = entries_[position];
-    if (entry.point && entry.cost && (!best_ || entry.cost < best()->cost)) best_ = position;
+  Entry& added = entries_.emplace_back(Entry{std::move(trial), std::move(point), cost});
+  const auto consider = [&](const Entry& entry) {
+    if (entry.point && entry.cost && (best_ == nullptr || entry.cost < best_->cost)) best_ = &entry;
+  };
+  const auto [place, is_new] = by_config_.try_emplace(&added.trial.config, &added);
+  if (is_new) {
+    if (added.point) ++size_;
+    consider(added);
+    return;
   }
+  *place->second = std::move(added);
+  entries_.pop_back();
+  best_ = nullptr;
+  std::ranges::for_each(entries_, consider);
+}
+
+std::vector<Trial> TrialLog::TakeTrials() && {
+  std::vector<Trial> trials;
+  trials.reserve(size_);
+  for (Entry& entry : entries_) {
+    if (entry.point) trials.push_back(std::move(entry.trial));
+  }
+  return trials;
 }
 
 }  // namespace hone

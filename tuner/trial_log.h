@@ -3,13 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
+#include "hone/cache/by_config.h"
 #include "hone/cache/trial.h"
 #include "hone/space/space.h"
 #include "hone/tuner/tune_options.h"
@@ -27,10 +28,12 @@ class TrialLog {
 
   // Takes over the journal's trials that still hold.
   TrialLog(const Space& space, const TuneOptions& options);
+  TrialLog(const TrialLog&) = delete;
+  TrialLog& operator=(const TrialLog&) = delete;
 
-  const std::vector<Entry>& entries() const { return entries_; }
+  const std::deque<Entry>& entries() const { return entries_; }
   const Entry* Find(const Bindings& config) const;
-  const Entry* best() const { return best_ ? &entries_[*best_] : nullptr; }
+  const Entry* best() const { return best_; }
   // These two count the space's own trials.
   int64_t size() const { return size_; }
   int64_t measured() const { return measured_; }
@@ -55,19 +58,22 @@ class TrialLog {
   // The same for a failure on a further shape, which holds only while it is asked to run there.
   absl::Status AddFailureElsewhere(Trial trial);
 
+  // Those of the space, in order.
+  std::vector<Trial> TakeTrials() &&;
+
  private:
   std::string ReferenceLedBy(const Bindings& leader) const;
   std::string ReferenceElsewhere(const Bindings& config) const;
   bool StillHolds(const Trial& trial) const;
-  void Resume(const JournalContents& journal);
+  void Resume(Journal& journal);
   absl::Status Record(Trial trial);
   void Insert(Trial trial, std::optional<Config> point);
 
   const Space& space_;
   const TuneOptions& options_;
-  std::vector<Entry> entries_;
-  absl::flat_hash_map<std::string, size_t> positions_;
-  std::optional<size_t> best_;
+  std::deque<Entry> entries_;
+  ByConfig<Entry*> by_config_;
+  const Entry* best_ = nullptr;
   std::vector<Bindings> outdated_;
   int64_t size_ = 0;
   int64_t measured_ = 0;

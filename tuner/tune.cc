@@ -65,10 +65,7 @@ absl::StatusOr<TuneResult> Tune(const Space& space, Strategy& strategy, Evaluato
   } else if (log.best() != nullptr && result.stop_reason != StopReason::kDefaultInDoubt) {
     result.best = log.best()->trial;
   }
-  result.trials.reserve(log.entries().size());
-  for (const TrialLog::Entry& entry : log.entries()) {
-    if (entry.point) result.trials.push_back(entry.trial);
-  }
+  result.trials = std::move(log).TakeTrials();
   return result;
 }
 

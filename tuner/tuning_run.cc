@@ -11,6 +11,7 @@
 #include "hone/problem/validate.h"
 #include "hone/tuner/decisions.h"
 #include "hone/tuner/default_config.h"
+#include "hone/tuner/deferred_strategy.h"
 #include "hone/tuner/executable.h"
 #include "hone/tuner/measure/examiner.h"
 #include "hone/tuner/priors.h"
@@ -217,9 +218,17 @@ absl::StatusOr<TuneResult> TuningRun::Search(Evaluator& evaluator) {
   options_.objective = config_.objective;
   options_.on_progress = config_.on_progress;
   options_.interrupt = config_.interrupt;
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<Strategy> strategy,
-                        CreateStrategy(config_.strategy, {*space_, config_.seed, GatherPriors()}));
-  if (config_.shapes.empty()) return Tune(*space_, *strategy, evaluator, options_);
+  DeferredStrategy strategy(
+      [&] { return CreateStrategy(config_.strategy, {*space_, config_.seed, GatherPriors()}); });
+  // A first run will need it, and should hear of bad settings before it measures anything.
+  if (journal_->earlier().trials.empty()) HONE_RETURN_IF_ERROR(strategy.Start());
+  HONE_ASSIGN_OR_RETURN(TuneResult result, SearchWith(strategy, evaluator));
+  HONE_RETURN_IF_ERROR(strategy.status());
+  return result;
+}
+
+absl::StatusOr<TuneResult> TuningRun::SearchWith(Strategy& strategy, Evaluator& evaluator) {
+  if (config_.shapes.empty()) return Tune(*space_, strategy, evaluator, options_);
 
   std::vector<WeightedEvaluator::Part> parts;
   for (const Bindings& shape : shapes_) {
@@ -228,7 +237,7 @@ absl::StatusOr<TuneResult> TuningRun::Search(Evaluator& evaluator) {
                      [&](const Bindings& config) { return Admits(shape, config); }});
   }
   WeightedEvaluator weighted(evaluator, std::move(parts));
-  return Tune(*space_, *strategy, weighted, options_);
+  return Tune(*space_, strategy, weighted, options_);
 }
 
 absl::StatusOr<Bindings> TuningRun::Recall() const {

@@ -63,6 +63,7 @@ class TuningRun {
   absl::StatusOr<Workload> MakeWorkload(const Bindings& shape) const;
   absl::Status PlanVerification();
   absl::StatusOr<TuneResult> Search(Evaluator& evaluator);
+  absl::StatusOr<TuneResult> SearchWith(Strategy& strategy, Evaluator& evaluator);
   std::vector<Prior> GatherPriors() const;
   absl::StatusOr<Bindings> Recall() const;
 

@@ -106,6 +106,13 @@ TEST_F(JournalTest, AChangedDigitCostsOnlyItsLine) {
   EXPECT_THAT(Trials(), ElementsAre(Timed(1), Timed(3)));
 }
 
+TEST_F(JournalTest, AnEndlessLineCostsOnlyItself) {
+  Write({Timed(1)});
+  std::filesystem::resize_file(path_, 20 << 20);
+  Write({Timed(2)});
+  EXPECT_THAT(Trials(), ElementsAre(Timed(1), Timed(2)));
+}
+
 TEST_F(JournalTest, ANewerFormatOrAnotherProgramIsLeftAlone) {
   Write({Timed(1)});
   header_.program = "other";

@@ -291,6 +291,29 @@ TEST_F(AutotunerTest, AnotherShapesJournalInformsTheSearch) {
   problem.shape["n"] = 500;
   Run(problem);
   EXPECT_EQ(observations, 3);
+
+  // A search that has ended makes no strategy.
+  Run(problem);
+  EXPECT_EQ(observations, 3);
+}
+
+TEST_F(AutotunerTest, AValueThatBecomesAFloatIsMeasuredAgain) {
+  Run(FakeProblem({"ok"}, {300, 100, 200}));
+  const Problem retyped = FakeProblem({"ok"}, {300, 100.0, 200});
+  const Tuning tuning = Run(retyped);
+  EXPECT_EQ(tuning.result.measured, 1);
+  EXPECT_EQ(Winner(tuning), "MODE=ok TIME=100.0");
+  EXPECT_EQ(Run(retyped).result.measured, 0);
+}
+
+TEST_F(AutotunerTest, BadStrategySettingsAreAnErrorInAFirstRunAndInALaterOne) {
+  const Problem problem = FakeProblem({"ok"}, {300, 100, 200});
+  const AutoTuningConfig bad = {.strategy = Random{0}, .cache_dir = folder_};
+  EXPECT_THAT(Autotune(problem, device_, bad), FailsWith("samples must be"));
+  EXPECT_EQ(device_.launches(300), 0);
+  config_.max_trials = 1;
+  Run(problem);
+  EXPECT_THAT(Autotune(problem, device_, bad), FailsWith("samples must be"));
 }
 
 }  // namespace
