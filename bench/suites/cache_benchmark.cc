@@ -1,116 +1,121 @@
-#include <unistd.h>
-
+#include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <string>
 
 #include "absl/log/check.h"
-#include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
+#include "hone/bench/suites/made_up.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/journal.h"
+#include "hone/cache/journal_line.h"
 #include "hone/cache/tuner_cache.h"
-#include "hone/keys/fingerprint.h"
+#include "hone/keys/adapter_key.h"
+#include "hone/keys/reduce_key.h"
+#include "hone/keys/shape_key.h"
 #include "hone/util/files.h"
 
-namespace hone {
+namespace hone::made_up {
 namespace {
 
-constexpr int kEntries = 10'000;
-
-class ScratchFolder {
- public:
-  ScratchFolder() = default;
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() { std::filesystem::remove_all(cache.root()); }
-
-  const CacheFolder cache{std::filesystem::temp_directory_path() /
-                          absl::StrCat("hone-cache-benchmark-", getpid())};
-};
-
-Bindings Config(int64_t parameters) {
-  Bindings config;
-  for (int i = 0; i < parameters; ++i) config[absl::StrCat("PARAMETER_", i)] = 8 << (i % 4);
-  return config;
+template <typename Key>
+void ParseKey(benchmark::State& state, const Key& key) {
+  const std::string text = key.ToString();
+  for (auto _ : state) CHECK_OK(Key::Parse(text));
 }
 
-// As large as a matrix product's: ten parameters, and three runners-up.
-Decision LargeDecision() {
-  const Choice choice{Config(10), 2.8174592};
-  return {"gemm", choice, {choice, choice, choice}, {{16, 16, 1}}};
+template <typename Key>
+void PrintKey(benchmark::State& state, const Key& key) {
+  for (auto _ : state) benchmark::DoNotOptimize(key.ToString());
 }
 
-TunerProgramKey Program(int entry) {
-  return TunerProgramKey(Fingerprinter().Add(absl::StrCat(entry / 10)).Finish());
-}
-ShapeKey Shape(int entry) { return ShapeKey().AddBucketed("n", 1 << (entry % 10)); }
-
-TunerCache FullCache() {
-  TunerCache cache;
-  const Decision decision = LargeDecision();
-  for (int entry = 0; entry < kEntries; ++entry)
-    cache.SetDecision(Program(entry), Shape(entry), decision);
-  return cache;
+ShapeKey ShapeOf(int values) {
+  ShapeKey key;
+  for (int i = 0; i < values; ++i) key.AddBucketed(ParameterName(i), 1000 + i);
+  return key;
 }
 
-void OpenDecisions(benchmark::State& state, const char* edit) {
+ReduceDimAutotuneKey TopEight() { return {8, {"f32", "f32", "f32", true, 32'000, 256}}; }
+
+BENCHMARK_CAPTURE(ParseKey, adapter, Adapter());
+BENCHMARK_CAPTURE(ParseKey, reduce, TopEight());
+BENCHMARK_CAPTURE(ParseKey, shape_of_3, ShapeOf(3));
+BENCHMARK_CAPTURE(ParseKey, shape_of_30, ShapeOf(30));
+BENCHMARK_CAPTURE(PrintKey, adapter, Adapter());
+BENCHMARK_CAPTURE(PrintKey, reduce, TopEight());
+BENCHMARK_CAPTURE(PrintKey, shape_of_3, ShapeOf(3));
+BENCHMARK_CAPTURE(PrintKey, shape_of_30, ShapeOf(30));
+
+void ByDecisions(benchmark::Benchmark* benchmark) {
+  benchmark->ArgName("decisions")->Arg(100)->Arg(10'000)->Arg(100'000);
+  benchmark->Unit(benchmark::kMicrosecond);
+}
+
+void Load(benchmark::State& state, const char* edit) {
   const ScratchFolder folder;
-  CHECK_OK(ReplaceFile(folder.cache.DecisionsPath({}), FullCache().ToString() + edit));
-  for (auto _ : state) CHECK(folder.cache.LoadDecisions({})->GetDecision(Program(0), Shape(0)));
+  CHECK_OK(ReplaceFile(folder / "cache.toml", Decisions(state.range()).ToString() + edit));
+  for (auto _ : state)
+    CHECK(TunerCache::Load(folder / "cache.toml")->GetDecision(ProgramNumber(0), ShapeNumber(0)));
 }
-BENCHMARK_CAPTURE(OpenDecisions, written, "")->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(OpenDecisions, edited, "# a note\n")->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(Load, written, "")->Apply(ByDecisions);
+BENCHMARK_CAPTURE(Load, edited, "# a note\n")->Apply(ByDecisions);
 
-void GetDecision(benchmark::State& state) {
-  const TunerCache cache = FullCache();
-  const TunerProgramKey program = Program(5000);
-  const ShapeKey shape = Shape(5000);
-  for (auto _ : state) CHECK(cache.GetDecision(program, shape));
+// Into a file that has them all already, which Save must read and merge.
+void Save(benchmark::State& state) {
+  const ScratchFolder folder;
+  const TunerCache cache = Decisions(state.range());
+  CHECK_OK(cache.Save(folder / "cache.toml"));
+  for (auto _ : state) CHECK_OK(cache.Save(folder / "cache.toml"));
 }
-BENCHMARK(GetDecision)->Unit(benchmark::kMicrosecond);
+BENCHMARK(Save)->Apply(ByDecisions)->UseRealTime();
 
 void StoreDecision(benchmark::State& state) {
   const ScratchFolder folder;
-  CHECK_OK(FullCache().Save(folder.cache.DecisionsPath({})));
+  CHECK_OK(Decisions(state.range()).Save(folder.cache().DecisionsPath(Adapter())));
+  const Decision decision = DecisionNumber(1);
   for (auto _ : state)
-    CHECK_OK(folder.cache.StoreDecision({}, Program(0), Shape(0), LargeDecision()));
+    CHECK_OK(folder.cache().StoreDecision(Adapter(), ProgramNumber(0), ShapeNumber(0), decision));
 }
-BENCHMARK(StoreDecision)->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK(StoreDecision)->Apply(ByDecisions)->UseRealTime();
 
-Trial TimedTrial(int64_t parameters) {
-  return {.config = Config(parameters),
-          .time_ms = 2.8174592,
-          .margin_ms = 0.0123456789,
-          .samples = 8,
-          .reference = Fingerprinter().Finish(),
-          .compile_ms = 171.234567,
-          .measure_ms = 31.765432,
-          .elapsed_s = 1234.56789};
+void GetDecision(benchmark::State& state) {
+  const TunerCache cache = Decisions(state.range());
+  const TunerProgramKey program = ProgramNumber(state.range() / 2);
+  const ShapeKey shape = ShapeNumber(0);
+  for (auto _ : state) CHECK(cache.GetDecision(program, shape));
 }
+BENCHMARK(GetDecision)->Apply(ByDecisions);
+
+void GetWorkgroupSize(benchmark::State& state) {
+  const TunerCache cache = Decisions(state.range());
+  const TunerProgramKey program = ProgramNumber(state.range() / 2);
+  for (auto _ : state) CHECK(cache.Get(program));
+}
+BENCHMARK(GetWorkgroupSize)->Apply(ByDecisions);
 
 void AppendTrial(benchmark::State& state) {
   const ScratchFolder folder;
-  const auto journal = Journal::Open(folder.cache.JournalPath({}), {}).value();
-  const Trial trial = TimedTrial(10);
+  const auto journal = Journal::Open(folder / "trials.jsonl", {}).value();
+  const Trial trial = TrialNumber(1);
   for (auto _ : state) CHECK_OK(journal->Append(trial));
 }
 BENCHMARK(AppendTrial)->Unit(benchmark::kMicrosecond);
 
-void OpenJournal(benchmark::State& state) {
+void ReadJournal(benchmark::State& state) {
   const ScratchFolder folder;
-  const std::filesystem::path path = folder.cache.JournalPath({});
-  const Trial trial = TimedTrial(state.range(1));
-  auto journal = Journal::Open(path, {}).value();
-  for (int i = 0; i < state.range(0); ++i) CHECK_OK(journal->Append(trial));
-  for (auto _ : state) journal = Journal::Open(path, {}).value();
-  CHECK_EQ(std::ssize(journal->earlier().trials), state.range(0));
+  std::ofstream file(folder / "trials.jsonl");
+  file << JournalLine(JournalHeader());
+  for (int i = 0; i < state.range(); ++i) file << JournalLine(TrialNumber(i));
+  file.close();
+  for (auto _ : state)
+    CHECK_EQ(std::ssize(Journal::Read(folder / "trials.jsonl")->trials), state.range());
 }
-BENCHMARK(OpenJournal)
-    ->ArgNames({"trials", "parameters"})
-    ->Args({1'000'000, 4})
-    ->Args({1'000'000, 10})
-    ->Iterations(1)
+BENCHMARK(ReadJournal)
+    ->ArgName("trials")
+    ->Arg(1000)
+    ->Arg(100'000)
+    ->Arg(1'000'000)
     ->Unit(benchmark::kMillisecond);
 
 }  // namespace
-}  // namespace hone
+}  // namespace hone::made_up
