@@ -61,16 +61,19 @@ bool CacheSelection::Matches(const std::string& label) const {
 
 std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache) const {
   std::vector<CacheEntry> entries;
+  const auto offer = [&](CacheEntry entry) {
+    if (patterns_.empty() || Matches(entry.Label())) entries.push_back(std::move(entry));
+  };
   for (const TunerProgramKey& program : cache.Programs()) {
     if (const auto size = cache.GetBareSize(program.fingerprint())) {
-      entries.push_back({cache.adapter(), program, std::nullopt, {.workgroup_size = size}});
+      offer({cache.adapter(), program, std::nullopt, {.workgroup_size = size}});
     }
     for (const ShapeKey& shape : cache.Shapes(program)) {
       if (auto decision = cache.GetDecision(program, shape))
-        entries.push_back({cache.adapter(), program, shape, *std::move(decision)});
+        offer({cache.adapter(), program, shape, *std::move(decision)});
     }
   }
-  std::erase_if(entries, [&](const CacheEntry& entry) { return !Matches(entry.Label()); });
+
   return entries;
 }
 

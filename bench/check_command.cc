@@ -20,12 +20,12 @@
 #include "hone/bench/json_output.h"
 #include "hone/bench/problem_flags.h"
 #include "hone/bench/result_formats.h"
-#include "hone/bench/runs.h"
 #include "hone/bench/text_output.h"
 #include "hone/keys/key_text.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/tuner/workers/worker_pool.h"
+#include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -175,8 +175,7 @@ absl::Status Check(const CheckFlags& flags) {
     std::cout << JsonObject({{"device", JsonOf(device)}, {"checks", JsonArray(checks)}}) << "\n";
   }
   if (!flags.benchmark_out.empty()) {
-    HONE_RETURN_IF_ERROR(
-        WriteResultFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));
+    HONE_RETURN_IF_ERROR(ReplaceFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));
   }
   if (failures == 0) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(

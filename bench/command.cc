@@ -1,6 +1,7 @@
 #include "hone/bench/command.h"
 
 #include <iostream>
+#include <new>
 #include <string_view>
 
 #include "CLI/CLI.hpp"
@@ -76,7 +77,12 @@ int RunCommandLine(const Subcommand& root, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
-  absl::Status status = RunChosen(app, root);
+  absl::Status status;
+  try {
+    status = RunChosen(app, root);
+  } catch (const std::bad_alloc&) {
+    status = absl::ResourceExhaustedError("out of memory; use a smaller input, or allow more");
+  }
   if (!std::cout.flush()) status.Update(absl::UnavailableError("cannot write to standard output"));
   if (status.ok()) return 0;
   std::cerr << "error: " << status.message() << "\n";

@@ -1,46 +1,38 @@
 #include "hone/bench/json_output.h"
 
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "nlohmann/json.hpp"
+#include "hone/keys/quoting.h"
 
 namespace hone {
 
 std::string JsonOf(const Value& value) {
-  return std::visit(
-      []<typename T>(const T& held) {
-        if constexpr (std::is_same_v<T, Value::List>) {
-          return JsonArrayOf(held);
-        } else {
-          // A compiler's log may hold any bytes.
-          return nlohmann::json(held).dump(-1, ' ', false,
-                                           nlohmann::json::error_handler_t::replace);
-        }
-      },
-      value.variant());
+  if (const auto* text = value.get_if<std::string>()) return Quoted(*text);
+  if (const auto* list = value.get_if<Value::List>()) return JsonArrayOf(*list);
+  const auto* real = value.get_if<double>();
+  return real == nullptr || std::isfinite(*real) ? value.ToString() : "null";
 }
 
 std::string JsonOf(const Bindings& bindings) {
-  std::vector<std::pair<std::string, std::string>> fields;
-  for (const auto& [name, value] : bindings) fields.emplace_back(name, JsonOf(value));
-  return JsonObject(fields);
+  std::string text = "{";
+  for (const auto& [name, value] : bindings) {
+    absl::StrAppend(&text, text.size() == 1 ? "" : ", ", Quoted(name), ": ", JsonOf(value));
+  }
+  text += '}';
+  return text;
 }
 
 std::string JsonOf(const Trial& trial) {
-  std::vector<std::pair<std::string, std::string>> fields = {
-      {"config", JsonOf(trial.config)},
-      {"status", JsonOf(std::string(StatusName(trial.status)))},
-      {"time_ms", trial.ok() ? JsonOf(trial.time_ms) : "null"}};
-  if (trial.ok()) {
-    fields.emplace_back("margin_ms", JsonOf(trial.margin_ms));
-    fields.emplace_back("samples", JsonOf(trial.samples));
-  } else {
-    fields.emplace_back("reason", JsonOf(trial.reason));
-  }
-  fields.emplace_back("compile_ms", JsonOf(trial.compile_ms));
-  fields.emplace_back("measure_ms", JsonOf(trial.measure_ms));
-  fields.emplace_back("elapsed_s", JsonOf(trial.elapsed_s));
-  return JsonObject(fields);
+  const std::string outcome =
+      trial.ok() ? absl::StrCat(JsonOf(trial.time_ms), R"(, "margin_ms": )",
+                                JsonOf(trial.margin_ms), R"(, "samples": )", trial.samples)
+                 : absl::StrCat(R"(null, "reason": )", Quoted(trial.reason));
+  return absl::StrCat(R"({"config": )", JsonOf(trial.config), R"(, "status": ")",
+                      StatusName(trial.status), R"(", "time_ms": )", outcome, R"(, "compile_ms": )",
+                      JsonOf(trial.compile_ms), R"(, "measure_ms": )", JsonOf(trial.measure_ms),
+                      R"(, "elapsed_s": )", JsonOf(trial.elapsed_s), "}");
 }
 
 std::string JsonOf(const DeviceInfo& device) {
@@ -60,11 +52,17 @@ std::string JsonArray(const std::vector<std::string>& items) {
   return absl::StrCat("[", absl::StrJoin(items, ", "), "]");
 }
 
-std::string JsonObject(const std::vector<std::pair<std::string, std::string>>& fields) {
-  const auto format = [](std::string* out, const auto& field) {
-    absl::StrAppend(out, JsonOf(field.first), ": ", field.second);
-  };
-  return absl::StrCat("{", absl::StrJoin(fields, ", ", format), "}");
+std::string JsonObject(
+    std::initializer_list<std::pair<std::string_view, std::string_view>> fields) {
+  size_t size = 2;
+  for (const auto& [name, json] : fields) size += name.size() + json.size() + 6;
+  std::string text = "{";
+  text.reserve(size);
+  for (const auto& [name, json] : fields) {
+    absl::StrAppend(&text, text.size() == 1 ? "\"" : ", \"", name, "\": ", json);
+  }
+  text += '}';
+  return text;
 }
 
 }  // namespace hone

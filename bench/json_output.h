@@ -2,6 +2,7 @@
 #define HONE_BENCH_JSON_OUTPUT_H_
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,16 +26,16 @@ std::string JsonOf(const std::optional<T>& item) {
   return item ? JsonOf(*item) : "null";
 }
 
-// These take JSON text.
+// These take JSON text, and names that need no escaping.
 std::string JsonArray(const std::vector<std::string>& items);
-std::string JsonObject(const std::vector<std::pair<std::string, std::string>>& fields);
+std::string JsonObject(std::initializer_list<std::pair<std::string_view, std::string_view>> fields);
 
 template <typename T>
 std::string JsonArrayOf(const std::vector<T>& items) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const T& item : items) texts.push_back(JsonOf(item));
-  return JsonArray(texts);
+  std::string text = "[";
+  for (const T& item : items) text.append(text.size() == 1 ? "" : ", ").append(JsonOf(item));
+  text += ']';
+  return text;
 }
 
 }  // namespace hone

@@ -6,8 +6,8 @@
 #include <map>
 #include <memory>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "hone/bench/cache_commands.h"
 #include "hone/bench/json_output.h"
@@ -29,7 +29,8 @@ constexpr auto kFiles = std::to_array<std::array<std::string_view, 2>>({
 class NumberColumn {
  public:
   void Add(double number) {
-    absl::StrAppendFormat(&text_, "%s%.6g", text_.empty() ? "" : ",", std::min(number, 1e300));
+    // StrAppend keeps six digits.
+    absl::StrAppend(&text_, text_.empty() ? "" : ",", std::min(number, 1e300));
   }
   void AddIndex(size_t index) { absl::StrAppend(&text_, text_.empty() ? "" : ",", index); }
   std::string Json() const { return absl::StrCat("[", text_, "]"); }
@@ -54,7 +55,7 @@ class TextColumn {
   }
 
  private:
-  std::map<std::string, size_t> positions_;
+  absl::flat_hash_map<std::string, size_t> positions_;
   std::vector<std::string> texts_;
   NumberColumn codes_;
   size_t bytes_ = 0;
@@ -84,9 +85,9 @@ std::string VerdictJson(const Run& run) {
   };
   std::vector<Bindings> ranking;
   for (const Trial& trial : verdict->ranking) {
-    if (row(trial.config) < 0) continue;
-    ranking.push_back(
-        {{"row", row(trial.config)}, {"time", trial.time_ms}, {"margin", trial.margin_ms}});
+    const auto place = row(trial.config);
+    if (place < 0) continue;
+    ranking.push_back({{"row", place}, {"time", trial.time_ms}, {"margin", trial.margin_ms}});
   }
   return JsonObject({{"ranking", JsonArrayOf(ranking)},
                      {"ties", JsonOf(verdict->ties)},
@@ -96,48 +97,44 @@ std::string VerdictJson(const Run& run) {
 }
 
 std::string ParametersJson(const Run& run) {
-  std::map<std::string, TextColumn> columns;
+  const std::vector<std::string> names = run.ParameterNames();
+  std::vector<TextColumn> columns(names.size());
   for (const Trial& trial : run.trials) {
-    for (const auto& [name, value] : trial.config) columns.try_emplace(name);
+    ForEachValue(trial.config, names, [&](size_t column, const Value* value) {
+      columns[column].Add(value == nullptr ? "unset" : value->ToString());
+    });
   }
   std::vector<std::string> parameters;
-  for (auto& [name, column] : columns) {
-    for (const Trial& trial : run.trials) {
-      const auto value = trial.config.find(name);
-      column.Add(value == trial.config.end() ? "unset" : value->second.ToString());
-    }
-    parameters.push_back(column.Json(name));
-  }
+  for (size_t i = 0; i < names.size(); ++i) parameters.push_back(columns[i].Json(names[i]));
   return JsonArray(parameters);
 }
 
 std::string RunJson(const Run& run) {
   TextColumn status;
   TextColumn reason;
-  std::vector<std::pair<std::string, std::string>> fields = {
-      {"problem", JsonOf(run.details.problem)},
-      {"device", JsonOf(run.details.device)},
-      {"shape", JsonOf(ToString(run.details.shape))},
-      {"verdict", VerdictJson(run)},
-      {"parameters", ParametersJson(run)}};
   for (const Trial& trial : run.trials) {
     status.Add(std::string(StatusName(trial.status)));
     reason.Add(trial.reason.empty() || reason.bytes() < kMostReasonBytes
                    ? trial.reason.substr(0, kLongestReason)
                    : "(left out to keep the report small; `bench export` has every message)");
   }
-  fields.emplace_back("status", status.Json("status"));
-  fields.emplace_back("reason", reason.Json("reason"));
-  for (const auto& [name, member] : {std::pair("time", &Trial::time_ms),
-                                     {"margin", &Trial::margin_ms},
-                                     {"compile", &Trial::compile_ms},
-                                     {"measure", &Trial::measure_ms},
-                                     {"elapsed", &Trial::elapsed_s}}) {
+  const auto numbers = [&](double Trial::* member) {
     NumberColumn column;
     for (const Trial& trial : run.trials) column.Add(trial.*member);
-    fields.emplace_back(name, column.Json());
-  }
-  return JsonObject(fields);
+    return column.Json();
+  };
+  return JsonObject({{"problem", JsonOf(run.details.problem)},
+                     {"device", JsonOf(run.details.device)},
+                     {"shape", JsonOf(ToString(run.details.shape))},
+                     {"verdict", VerdictJson(run)},
+                     {"parameters", ParametersJson(run)},
+                     {"status", status.Json("status")},
+                     {"reason", reason.Json("reason")},
+                     {"time", numbers(&Trial::time_ms)},
+                     {"margin", numbers(&Trial::margin_ms)},
+                     {"compile", numbers(&Trial::compile_ms)},
+                     {"measure", numbers(&Trial::measure_ms)},
+                     {"elapsed", numbers(&Trial::elapsed_s)}});
 }
 
 std::string Page(const std::vector<Run>& runs) {

@@ -1,7 +1,6 @@
 #include "hone/bench/result_formats.h"
 
 #include <algorithm>
-#include <set>
 #include <string_view>
 #include <thread>
 
@@ -34,26 +33,25 @@ const char* Invalidity(TrialStatus status) {
 }
 
 std::string T4Result(const Trial& trial) {
-  Value::List runtimes;
-  std::vector<Bindings> measurements;
-  if (trial.ok()) {
-    runtimes.emplace_back(trial.time_ms);
-    measurements.push_back({{"name", "time"}, {"value", trial.time_ms}, {"unit", "ms"}});
-  }
-  return JsonObject({{"configuration", JsonOf(trial.config)},
-                     // The schema has the first name, and Kernel Tuner's tools read the second.
-                     {"times", JsonOf(Bindings{{"compilation_time", trial.compile_ms},
-                                               {"compilation", trial.compile_ms},
-                                               {"benchmark", trial.measure_ms},
-                                               {"runtimes", runtimes}})},
-                     {"invalidity", JsonOf(Invalidity(trial.status))},
-                     {"correctness", trial.ok() ? "1" : "0"},
-                     {"measurements", JsonArrayOf(measurements)},
-                     {"objectives", R"(["time"])"},
-                     {"hone", JsonOf(Bindings{{"status", std::string(StatusName(trial.status))},
-                                              {"reason", trial.reason},
-                                              {"margin_ms", trial.margin_ms},
-                                              {"elapsed_s", trial.elapsed_s}})}});
+  const std::string time = trial.ok() ? JsonOf(trial.time_ms) : "";
+  const std::string compile = JsonOf(trial.compile_ms);
+  return JsonObject(
+      {{"configuration", JsonOf(trial.config)},
+       // The schema has the first name, and Kernel Tuner's tools read the second.
+       {"times", JsonObject({{"compilation_time", compile},
+                             {"compilation", compile},
+                             {"benchmark", JsonOf(trial.measure_ms)},
+                             {"runtimes", absl::StrCat("[", time, "]")}})},
+       {"invalidity", JsonOf(Invalidity(trial.status))},
+       {"correctness", trial.ok() ? "1" : "0"},
+       {"measurements",
+        trial.ok() ? absl::StrCat(R"([{"name": "time", "unit": "ms", "value": )", time, "}]")
+                   : "[]"},
+       {"objectives", R"(["time"])"},
+       {"hone", JsonObject({{"status", JsonOf(std::string(StatusName(trial.status)))},
+                            {"reason", JsonOf(trial.reason)},
+                            {"margin_ms", JsonOf(trial.margin_ms)},
+                            {"elapsed_s", JsonOf(trial.elapsed_s)}})}});
 }
 
 std::string CsvCell(const Value& value) {
@@ -73,30 +71,30 @@ std::string CsvLine(const Value::List& cells) {
 }  // namespace
 
 std::string T4Text(const Run& run) {
-  const auto format = [](std::string* out, const Trial& trial) { *out += T4Result(trial); };
-  return absl::StrCat(R"({"schema_version": "1.0.0", "metadata": )",
-                      JsonObject({{"timeunit", JsonOf("milliseconds")},
-                                  {"problem", JsonOf(run.details.problem)},
-                                  {"device", JsonOf(run.details.device)},
-                                  {"shape", JsonOf(run.details.shape)}}),
-                      ", \"results\": [\n", absl::StrJoin(run.trials, ",\n", format), "\n]}\n");
+  std::string text = absl::StrCat(R"({"schema_version": "1.0.0", "metadata": )",
+                                  JsonObject({{"timeunit", JsonOf("milliseconds")},
+                                              {"problem", JsonOf(run.details.problem)},
+                                              {"device", JsonOf(run.details.device)},
+                                              {"shape", JsonOf(run.details.shape)}}),
+                                  ", \"results\": [");
+  for (const Trial& trial : run.trials) {
+    absl::StrAppend(&text, &trial == run.trials.data() ? "\n" : ",\n", T4Result(trial));
+  }
+  text += "\n]}\n";
+  return text;
 }
 
 std::string CsvText(const Run& run) {
-  std::set<std::string> parameters;
-  for (const Trial& trial : run.trials) {
-    for (const auto& [name, value] : trial.config) parameters.insert(name);
-  }
+  const std::vector<std::string> parameters = run.ParameterNames();
   Value::List cells(parameters.begin(), parameters.end());
   cells.insert(cells.end(), {"time_ms", "status", "margin_ms", "samples", "compile_ms", "bench_ms",
                              "elapsed_s", "reason"});
   std::string text = CsvLine(cells);
   for (const Trial& trial : run.trials) {
     cells.clear();
-    for (const std::string& name : parameters) {
-      const auto value = trial.config.find(name);
-      cells.push_back(value == trial.config.end() ? "" : value->second);
-    }
+    ForEachValue(trial.config, parameters, [&](size_t, const Value* value) {
+      cells.push_back(value == nullptr ? "" : *value);
+    });
     const auto if_ok = [&](const Value& value) { return trial.ok() ? value : ""; };
     cells.insert(cells.end(), {if_ok(trial.time_ms), std::string(StatusName(trial.status)),
                                if_ok(trial.margin_ms), if_ok(trial.samples), trial.compile_ms,

@@ -1,10 +1,8 @@
 #include "hone/bench/runs.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <iostream>
+#include <set>
 #include <system_error>
 
 #include "absl/strings/match.h"
@@ -81,13 +79,14 @@ absl::StatusOr<std::vector<Run>> LoadRuns(const CacheFlags& flags, size_t most) 
   return runs;
 }
 
-absl::Status WriteResultFile(const std::filesystem::path& path, std::string_view text) {
-  std::error_code ignored;
-  const std::filesystem::file_status kind = std::filesystem::symlink_status(path, ignored);
-  if (!exists(kind) || is_regular_file(kind)) return ReplaceFile(path, text);
-  const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file.valid()) return absl::ErrnoToStatus(errno, path.string());
-  return At(path.string(), WriteAll(file.get(), text));
+std::vector<std::string> Run::ParameterNames() const {
+  std::set<std::string> names;
+  const auto name_of = &Bindings::value_type::first;
+  for (const Trial& trial : trials) {
+    if (std::ranges::equal(trial.config, names, {}, name_of)) continue;
+    for (const auto& [name, value] : trial.config) names.insert(name);
+  }
+  return {names.begin(), names.end()};
 }
 
 absl::Status WriteOutput(const std::string& output, std::string_view text,
@@ -103,7 +102,7 @@ absl::Status WriteOutput(const std::string& output, std::string_view text,
           absl::StrCat(output, " is an input; give another --output"));
     }
   }
-  return WriteResultFile(output, text);
+  return ReplaceFile(output, text);
 }
 
 }  // namespace hone

@@ -11,12 +11,12 @@
 #include "hone/bench/json_output.h"
 #include "hone/bench/problem_flags.h"
 #include "hone/bench/result_formats.h"
-#include "hone/bench/runs.h"
 #include "hone/bench/text_output.h"
 #include "hone/cache/recording.h"
 #include "hone/space/space.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/util/errors.h"
+#include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -198,7 +198,7 @@ absl::Status WriteBenchmarks(const std::string& path, const std::vector<Tuned>& 
       if (trial) results.push_back({problem.name, problem.shape, role, *trial});
     }
   }
-  return WriteResultFile(path, GoogleBenchmarkText(device, results));
+  return ReplaceFile(path, GoogleBenchmarkText(device, results));
 }
 
 absl::Status RequireWinner(const Tuning& tuning) {

@@ -7,11 +7,11 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <optional>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -22,11 +22,23 @@ std::string LastError() { return std::generic_category().message(errno); }
 
 absl::Status CannotWrite() { return absl::UnavailableError("cannot write: " + LastError()); }
 
-absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view bytes) {
+absl::Status WriteInPlace(const std::filesystem::path& path, std::string_view bytes,
+                          std::optional<mode_t> mode = {}) {
   const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.valid()) return CannotWrite();
+  if (mode) fchmod(file.get(), *mode);
   HONE_RETURN_IF_ERROR(WriteAll(file.get(), bytes));
-  return fsync(file.get()) == 0 ? absl::OkStatus() : CannotWrite();
+  // A pipe or a device cannot be synced.
+  return fsync(file.get()) == 0 || errno == EINVAL ? absl::OkStatus() : CannotWrite();
+}
+
+absl::StatusOr<std::string> Decoded(std::string bytes) {
+  if (bytes.find('\0') != std::string_view::npos) {
+    return absl::InvalidArgumentError("not UTF-8 text (it has NUL bytes); save it as UTF-8");
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  absl::StrReplaceAll({{"\r\n", "\n"}, {"\r", "\n"}}, &bytes);
+  return bytes;
 }
 
 }  // namespace
@@ -48,6 +60,9 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
   const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat info{};
   if (!file.valid() || fstat(file.get(), &info) != 0) return cannot_read();
+  if (S_ISCHR(info.st_mode)) {
+    return absl::InvalidArgumentError(absl::StrCat(path.string(), ": is a device, not a file"));
+  }
   if (static_cast<size_t>(info.st_size) > max_bytes) return too_large();
   std::string bytes;
   bytes.reserve(info.st_size);
@@ -62,16 +77,12 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
 }
 
 absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
-  if (bytes.find('\0') != std::string_view::npos) {
-    return absl::InvalidArgumentError("not UTF-8 text (it has NUL bytes); save it as UTF-8");
-  }
-  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
-                             {{"\r\n", "\n"}, {"\r", "\n"}});
+  return Decoded(std::string(bytes));
 }
 
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes) {
-  HONE_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, max_bytes));
-  absl::StatusOr<std::string> text = DecodeText(bytes);
+  HONE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, max_bytes));
+  absl::StatusOr<std::string> text = Decoded(std::move(bytes));
   if (!text.ok()) return At(path.string(), text.status());
   return text;
 }
@@ -87,6 +98,11 @@ absl::Status WriteAll(int fd, std::string_view bytes) {
 }
 
 absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view bytes) {
+  std::optional<mode_t> mode;
+  if (struct stat old{}; lstat(path.c_str(), &old) == 0) {
+    if (!S_ISREG(old.st_mode)) return At(path.string(), WriteInPlace(path, bytes));
+    mode = old.st_mode & ACCESSPERMS;
+  }
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -96,7 +112,7 @@ absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view byt
   }
   static std::atomic<int> next_draft = 0;
   const std::string draft = absl::StrCat(path.string(), ".", getpid(), "-", next_draft++, ".tmp");
-  absl::Status status = WriteNewFile(draft, bytes);
+  absl::Status status = WriteInPlace(draft, bytes, mode);
   if (status.ok() && rename(draft.c_str(), path.c_str()) != 0) status = CannotWrite();
   if (!status.ok()) {
     unlink(draft.c_str());

@@ -44,7 +44,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path, size
 // Writes all of `bytes`, through interruptions and short writes.
 absl::Status WriteAll(int fd, std::string_view bytes);
 
-// Replaces the file durably, creating its folders. On any failure the old file stays whole.
+// Replaces the file durably, creating its folders and keeping its permissions. On any failure the
+// old file stays whole. A link, a pipe or a device is written through instead.
 absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace hone

@@ -153,6 +153,29 @@ TEST_F(TuneCommandTest, CountsAndListsWithNoDevice) {
   EXPECT_THAT(Json("problems --json").dump(), HasSubstr(R"("name":"gemm")"));
 }
 
+TEST_F(TuneCommandTest, AReplayRepeatsWithItsSeed) {
+  ASSERT_OK(ReplaceFile(folder_ / "r.csv", "A,B,time_ms\n1,x,3\n2,x,1.5\n1,y,\n2,y,2\n"));
+  const std::string command = "replay r.csv --json --strategy random --runs 2 --seed 7";
+  const json replay = Json(command);
+  EXPECT_EQ(replay, Json(command));
+  EXPECT_EQ(replay["optimum"]["config"], json({{"A", 2}, {"B", "x"}}));
+  EXPECT_EQ(replay["runs"][1]["trials"].size(), 4);
+  EXPECT_EQ(Json(command + " --max-trials 3")["runs"][0]["trials"].size(), 3);
+  EXPECT_EQ(Run("replay r.csv --runs 10001"), 2);
+}
+
+TEST_F(TuneCommandTest, AnOutputKeepsItsPermissionsAndItsLinks) {
+  ASSERT_OK(ReplaceFile(folder_ / "r.csv", "A,time_ms\n1,3\n"));
+  ASSERT_OK(ReplaceFile(folder_ / "private.csv", ""));
+  const fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder_ / "private.csv", owner_only);
+  fs::create_symlink("private.csv", folder_ / "link.json");
+  ASSERT_EQ(Run("export r.csv --output private.csv"), 0);
+  EXPECT_EQ(fs::status(folder_ / "private.csv").permissions(), owner_only);
+  ASSERT_EQ(Run("export r.csv --output link.json"), 0);
+  EXPECT_THAT(Text("private.csv"), HasSubstr("schema_version"));
+}
+
 TEST_F(TuneCommandTest, TunesOnBothApisAndThenMeasuresNothing) {
   for (const Api api : {Api::kOpenCl, Api::kVulkan}) {
     HONE_REQUIRE_DRIVER(api);
