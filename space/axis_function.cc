@@ -14,22 +14,19 @@ void CollectInputs(const SyntaxTree& tree, int index, std::set<size_t>& slots) {
 
 }  // namespace
 
-AxisFunction::AxisFunction(const SpaceData& space, const SyntaxTree& tree, int node)
-    : interpreter_(tree), node_(node) {
+AxisFunction::AxisFunction(const SpaceData& space, const SyntaxTree& tree, int node, size_t sharers)
+    : interpreter_(tree, sharers), node_(node) {
   std::set<size_t> slots;
   CollectInputs(tree, node, slots);
   for (const size_t index : slots) {
     const Slot& slot = tree.slots[index];
     const size_t axis = std::ranges::find(space.axes, slot.name, &Axis::name) - space.axes.begin();
-    if (axis == space.axes.size()) {
-      interpreter_.Set(index, interpreter_.Import(space.constants.at(slot.name)));
-    } else if (slot.kind == Slot::Kind::kWholeInput) {
-      interpreter_.Set(index, interpreter_.Import(space.unpinned_values[axis]));
-    } else if (const auto& values = space.axes[axis].values; values.size() == 1) {
-      interpreter_.Set(index, interpreter_.Import(values[0]));
+    if (axis == space.axes.size() || slot.kind == Slot::Kind::kWholeInput) {
+      interpreter_.Set(index, space.named_cells.at(slot.name));
+    } else if (const std::span<const Cell> values = space.axis_cells[axis]; values.size() == 1) {
+      interpreter_.Set(index, values[0]);
     } else {
-      Input& input = inputs_.emplace_back(Input{index, axis});
-      for (const Value& value : values) input.values.push_back(interpreter_.Import(value));
+      inputs_.push_back({index, axis, values});
       axes_.push_back(axis);
     }
   }

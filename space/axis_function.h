@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "space/cell.h"
@@ -15,8 +16,12 @@ namespace hone {
 // An expression, or a part of one, as a function of a configuration.
 class AxisFunction {
  public:
-  // Every name in `tree` must be an axis or a constant of `space`. The tree must outlive this.
-  AxisFunction(const SpaceData& space, const SyntaxTree& tree, int node);
+  // Every name in `tree` must be an axis or a constant of `space`. Both must outlive this.
+  // `sharers` is as for an Interpreter.
+  AxisFunction(const SpaceData& space, const SyntaxTree& tree, int node, size_t sharers);
+  // One of the space's constraints, which share the steps of one evaluation.
+  AxisFunction(const SpaceData& space, const Expression& constraint)
+      : AxisFunction(space, constraint.tree(), constraint.tree().root, space.constraints.size()) {}
 
   // Those that it reads and that have several values, in order.
   const std::vector<size_t>& axes() const { return axes_; }
@@ -30,7 +35,7 @@ class AxisFunction {
   struct Input {
     size_t slot;
     size_t axis;
-    std::vector<Cell> values;
+    std::span<const Cell> values;
   };
 
   Interpreter interpreter_;

@@ -16,6 +16,9 @@
 namespace hone {
 namespace {
 
+constexpr int64_t kMaxSharedSteps = 30'000'000;
+constexpr int64_t kMaxStepsPerElement = 10'000;
+
 std::string Abridged(const std::string& text) {
   size_t length = 200;
   if (text.size() <= length) return text;
@@ -47,8 +50,7 @@ absl::StatusOr<Interpreter> Prepare(const Expression& expression, const Bindings
     if (!slot.is_input() || slot.name == index) continue;
     const auto found = variables.find(slot.name);
     if (found == variables.end()) {
-      std::vector<std::string> known;
-      for (const auto& [name, value] : variables) known.push_back(name);
+      std::vector<std::string> known = Names(variables);
       if (!index.empty()) known.push_back(index);
       return expression.Check(known);
     }
@@ -63,6 +65,15 @@ absl::Status ErrorWith(const Expression& expression, std::string_view cause,
   for (const std::string& name : expression.names()) read.insert(*variables.find(name));
   if (read.empty()) return expression.Error(cause);
   return expression.Error(absl::StrCat(cause, ", with ", Abridged(ToString(read))));
+}
+
+absl::Status CountSteps(const Expression& expression, const Interpreter& interpreter,
+                        StepCount* count) {
+  if (count == nullptr) return absl::OkStatus();
+  count->steps += interpreter.work();
+  if (count->steps <= kMaxSharedSteps) return absl::OkStatus();
+  return expression.Error(absl::StrCat(
+      "with the expressions before it, takes more than the limit of ", kMaxSharedSteps, " steps"));
 }
 
 }  // namespace
@@ -88,23 +99,26 @@ absl::Status Expression::Check(const std::vector<std::string>& known) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Value> Expression::Evaluate(const Bindings& variables) const {
+absl::StatusOr<Value> Expression::Evaluate(const Bindings& variables, StepCount* count) const {
   HONE_ASSIGN_OR_RETURN(Interpreter interpreter, Prepare(*this, variables));
   absl::StatusOr<Value> value = interpreter.Export(interpreter.Run(tree_->root));
   if (!value.ok()) return ErrorWith(*this, value.status().message(), variables);
+  HONE_RETURN_IF_ERROR(CountSteps(*this, interpreter, count));
   return value;
 }
 
-absl::StatusOr<bool> Expression::EvaluateCondition(const Bindings& variables) const {
+absl::StatusOr<bool> Expression::EvaluateCondition(const Bindings& variables,
+                                                   StepCount* count) const {
   HONE_ASSIGN_OR_RETURN(Interpreter interpreter, Prepare(*this, variables));
   const Cell result = interpreter.Run(tree_->root);
   if (result.is_error()) return ErrorWith(*this, result.text(), variables);
+  HONE_RETURN_IF_ERROR(CountSteps(*this, interpreter, count));
   return result.truth();
 }
 
 absl::StatusOr<int64_t> Expression::EvaluateInteger(const Bindings& variables, int64_t lowest,
-                                                    int64_t highest) const {
-  HONE_ASSIGN_OR_RETURN(const Value value, Evaluate(variables));
+                                                    int64_t highest, StepCount* count) const {
+  HONE_ASSIGN_OR_RETURN(const Value value, Evaluate(variables, count));
   const std::optional<int64_t> integer = value.AsInteger();
   if (integer.has_value() && *integer >= lowest && *integer <= highest) return *integer;
   return ErrorWith(*this,
@@ -121,10 +135,16 @@ absl::Status Expression::EvaluateEach(
   for (size_t i = 0; i < tree_->slots.size(); ++i) {
     if (tree_->slots[i].is_input() && tree_->slots[i].name == index) index_slots.push_back(i);
   }
+  int64_t steps_left = kMaxSharedSteps;
   for (int64_t i = 0; i < count; ++i) {
     for (const size_t slot : index_slots) interpreter.Set(slot, Cell::Int(i));
     const absl::StatusOr<Value> value = interpreter.Export(interpreter.Run(tree_->root));
     if (!value.ok()) return Error(absl::StrCat(value.status().message(), ", with ", index, "=", i));
+    steps_left += kMaxStepsPerElement - interpreter.work();
+    if (steps_left < 0) {
+      return Error(absl::StrCat("takes more than the limit of ", kMaxStepsPerElement,
+                                " steps for each element"));
+    }
     HONE_RETURN_IF_ERROR(sink(i, *value));
   }
   return absl::OkStatus();

@@ -16,6 +16,11 @@ namespace hone {
 
 struct SyntaxTree;
 
+// Evaluations that are given one of these have a limit on their steps together, besides their own.
+struct StepCount {
+  int64_t steps = 0;
+};
+
 // An expression in a subset of Python. Immutable, cheap to copy, and safe to share among threads.
 //
 // Construction never fails, so that C++ callers can write `{"GROUP * ITEMS <= 1024"}`: a syntax
@@ -37,12 +42,13 @@ class Expression {
   // Reports a syntax error, an unknown function, or a variable that is not among `known`.
   absl::Status Check(const std::vector<std::string>& known) const;
 
-  absl::StatusOr<Value> Evaluate(const Bindings& variables) const;
+  absl::StatusOr<Value> Evaluate(const Bindings& variables, StepCount* count = nullptr) const;
   // By Python's rules of truth.
-  absl::StatusOr<bool> EvaluateCondition(const Bindings& variables) const;
+  absl::StatusOr<bool> EvaluateCondition(const Bindings& variables,
+                                         StepCount* count = nullptr) const;
   // An error unless the result is a whole number from `lowest` to `highest`.
   absl::StatusOr<int64_t> EvaluateInteger(const Bindings& variables, int64_t lowest,
-                                          int64_t highest) const;
+                                          int64_t highest, StepCount* count = nullptr) const;
   // Evaluates for `index` = 0 .. count - 1 and hands each result to `sink`, at a few nanoseconds
   // per operation. Stops at the first error, the sink's included.
   absl::Status EvaluateEach(const Bindings& variables, const std::string& index, int64_t count,

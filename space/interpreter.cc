@@ -14,9 +14,13 @@ namespace {
 
 constexpr int64_t kMaxLength = 1'000'000;
 constexpr int64_t kMaxWork = 10'000'000;
+// What takes far longer than an addition counts as several steps, so that steps bound the time.
+constexpr int64_t kAllocationWork = 12;
+constexpr int64_t kDecimalTextWork = 40;
+constexpr int64_t kLibraryCallWork = 6;
 
 Cell TooLong() { return Cell::Error("a list or string is longer than the limit of 1000000"); }
-Cell TooMuchWork() { return Cell::Error("takes more than the limit of 10000000 steps"); }
+Cell TooDeep() { return Cell::Error("lists are nested deeper than the limit of 200"); }
 Cell NotAList() { return Cell::Error("expected a list"); }
 
 template <typename T>
@@ -83,24 +87,14 @@ Cell NumberFromText(Op op, std::string_view text) {
 
 }  // namespace
 
-Interpreter::Interpreter(const SyntaxTree& tree) : tree_(tree) {
+Interpreter::Interpreter(const SyntaxTree& tree, size_t sharers)
+    : tree_(tree), max_work_(kMaxWork / static_cast<int64_t>(sharers)) {
   slots_.reserve(tree.slots.size());
   for (const Slot& slot : tree.slots) slots_.push_back(Import(slot.literal));
 }
 
-Cell Interpreter::Import(const Value& value) {
-  if (const auto* integer = value.get_if<int64_t>()) return Cell::Int(*integer);
-  if (const auto* real = value.get_if<double>()) return Cell::Float(*real);
-  if (const auto* truth = value.get_if<bool>()) return Cell::Bool(*truth);
-  if (const auto* text = value.get_if<std::string>()) {
-    return imports_.Keep(std::vector<char>(text->begin(), text->end()));
-  }
-  std::vector<Cell> items;
-  for (const Value& item : *value.get_if<Value::List>()) items.push_back(Import(item));
-  return imports_.Keep(std::move(items));
-}
-
-absl::StatusOr<Value> Interpreter::Export(Cell cell) {
+absl::StatusOr<Value> Interpreter::Export(Cell cell, int depth) {
+  if (depth > kMaxNesting) cell = TooDeep();
   // Lists can share their items, and so be far larger as a Value than they were to compute.
   if (!cell.is_error() && !Spend(int64_t{cell.size} * (cell.is_list() ? 4 : 1))) {
     cell = TooMuchWork();
@@ -122,21 +116,31 @@ absl::StatusOr<Value> Interpreter::Export(Cell cell) {
   Value::List list;
   list.reserve(cell.size);
   for (const Cell item : cell.items()) {
-    HONE_ASSIGN_OR_RETURN(list.emplace_back(), Export(item));
+    HONE_ASSIGN_OR_RETURN(list.emplace_back(), Export(item, depth + 1));
   }
   return Value(std::move(list));
 }
 
 Cell Interpreter::Run(int node) {
-  temporaries_.lists.clear();
-  temporaries_.texts.clear();
+  temporaries_.Clear();
   work_ = tree_.nodes[node].size;
   return Evaluate(node);
 }
 
 bool Interpreter::Spend(int64_t work) {
   work_ += work;
-  return work_ <= kMaxWork;
+  return work_ <= max_work_;
+}
+
+Cell Interpreter::TooMuchWork() const {
+  return Cell::Error(max_work_ == kMaxWork
+                         ? "takes more than the limit of 10000000 steps"
+                         : "takes more than its share of the limit of 10000000 steps");
+}
+
+template <typename T>
+Cell Interpreter::Keep(std::vector<T> items) {
+  return Spend(kAllocationWork) ? temporaries_.Keep(std::move(items)) : TooMuchWork();
 }
 
 Cell Interpreter::ApplyArithmetic(const SyntaxNode& node) {
@@ -144,8 +148,10 @@ Cell Interpreter::ApplyArithmetic(const SyntaxNode& node) {
   if (a.is_error()) return a;
   const Cell b = Evaluate(node.operands[1]);
   if (b.is_error()) return b;
-  return a.is_number() && b.is_number() ? Calculate(node.op, a, b)
-                                        : CombineSequences(node.op, a, b);
+  if (a.is_integer() && b.is_integer()) return Calculate(node.op, a, b);
+  if (!a.is_number() || !b.is_number()) return CombineSequences(node.op, a, b);
+  work_ += kLibraryCallWork;
+  return Calculate(node.op, a, b);
 }
 
 Cell Interpreter::ApplyOther(const SyntaxNode& node) {
@@ -158,7 +164,7 @@ Cell Interpreter::ApplyOther(const SyntaxNode& node) {
   if (node.op == Op::kComprehension) {
     std::vector<Cell> items;
     const Cell outcome = Comprehend(node.operands, items);
-    return outcome.is_error() ? outcome : temporaries_.Keep(std::move(items));
+    return outcome.is_error() ? outcome : Keep(std::move(items));
   }
   absl::InlinedVector<Cell, 4> arguments;
   for (const int operand : node.operands) {
@@ -166,7 +172,7 @@ Cell Interpreter::ApplyOther(const SyntaxNode& node) {
     if (arguments.back().is_error()) return arguments.back();
   }
   if (node.op != Op::kList) return Call(node.op, arguments);
-  return temporaries_.Keep(std::vector<Cell>(arguments.begin(), arguments.end()));
+  return Keep(std::vector<Cell>(arguments.begin(), arguments.end()));
 }
 
 Cell Interpreter::ShortCircuit(const SyntaxNode& node) {
@@ -220,7 +226,8 @@ Cell Interpreter::Call(Op op, std::span<const Cell> arguments) {
     case Op::kBool:
       return Cell::Bool(first.truth() == (op == Op::kBool));
     case Op::kRound:
-      return arguments.size() == 1 ? Round(first) : Round(first, arguments[1]);
+      if (arguments.size() == 1) return Round(first);
+      return Spend(kDecimalTextWork) ? Round(first, arguments[1]) : TooMuchWork();
     case Op::kMin:
     case Op::kMax:
       if (arguments.size() == 1 && !first.is_list()) return NotAList();
@@ -238,8 +245,10 @@ Cell Interpreter::Call(Op op, std::span<const Cell> arguments) {
     case Op::kInt:
     case Op::kFloat:
       if (!first.is_string()) return Calculate(op, first);
-      return Spend(first.size) ? NumberFromText(op, first.text()) : TooMuchWork();
+      return Spend(kDecimalTextWork + first.size) ? NumberFromText(op, first.text())
+                                                  : TooMuchWork();
     default:
+      if (op >= Op::kSqrt) work_ += kLibraryCallWork;
       return Calculate(op, first);
   }
 }
@@ -256,32 +265,33 @@ Cell Interpreter::Join(Cell a, Cell b, int64_t times) {
   const int64_t length = (int64_t{a.size} + b.size) * times;
   if (length > kMaxLength) return TooLong();
   if (!Spend(length)) return TooMuchWork();
-  return a.is_list() ? temporaries_.Keep(Repeated(a.items(), b.items(), times))
-                     : temporaries_.Keep(Repeated<char>(a.text(), b.text(), times));
+  return a.is_list() ? Keep(Repeated(a.items(), b.items(), times))
+                     : Keep(Repeated<char>(a.text(), b.text(), times));
 }
 
-Cell Interpreter::Compare(Op op, Cell a, Cell b) {
+Cell Interpreter::Compare(Op op, Cell a, Cell b, int depth) {
   if (op == Op::kIn || op == Op::kNotIn) {
     const Cell found = Contains(b, a);
     return found.is_error() ? found : Cell::Bool(found.truth() == (op == Op::kIn));
   }
   if (a.is_integer() && b.is_integer()) return Relate(op, a.as.integer, b.as.integer);
   if (a.is_number() && b.is_number()) return Relate(op, Exact(a), Exact(b));
-  if (a.kind == b.kind) return CompareSequences(op, a, b);
+  if (a.kind == b.kind) return CompareSequences(op, a, b, depth);
   if (op == Op::kEqual || op == Op::kNotEqual) return Cell::Bool(op == Op::kNotEqual);
   return Cell::Error("values of different types have no order");
 }
 
-Cell Interpreter::CompareSequences(Op op, Cell a, Cell b) {
+Cell Interpreter::CompareSequences(Op op, Cell a, Cell b, int depth) {
+  if (depth > kMaxNesting) return TooDeep();
   const uint32_t common = std::min(a.size, b.size);
   if (!Spend(common)) return TooMuchWork();
   if (a.is_string()) return Relate(op, a.text(), b.text());
   for (uint32_t i = 0; i < common; ++i) {
-    const Cell same = Compare(Op::kEqual, a.items()[i], b.items()[i]);
+    const Cell same = Compare(Op::kEqual, a.items()[i], b.items()[i], depth + 1);
     if (same.is_error()) return same;
     if (same.truth()) continue;
     if (op == Op::kEqual || op == Op::kNotEqual) return Cell::Bool(op == Op::kNotEqual);
-    return Compare(op, a.items()[i], b.items()[i]);
+    return Compare(op, a.items()[i], b.items()[i], depth + 1);
   }
   return Relate(op, a.size, b.size);
 }
@@ -328,7 +338,7 @@ Cell Interpreter::Range(std::span<const Cell> arguments) {
   if (!Spend(count)) return TooMuchWork();
   std::vector<Cell> items(count);
   for (int64_t i = 0; i < count; ++i) items[i] = Cell::Int(start + i * step);
-  return temporaries_.Keep(std::move(items));
+  return Keep(std::move(items));
 }
 
 }  // namespace hone

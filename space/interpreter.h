@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "hone/space/value.h"
 #include "space/cell.h"
+#include "space/cell_store.h"
 #include "space/syntax_tree.h"
 
 namespace hone {
@@ -16,12 +17,13 @@ namespace hone {
 // Evaluates one tree again and again. It allocates only for lists and strings.
 class Interpreter {
  public:
-  // `tree` must outlive the interpreter, and have no error.
-  explicit Interpreter(const SyntaxTree& tree);
+  // `tree` must outlive the interpreter, and have no error. Each of `sharers` interpreters gets an
+  // equal part of the limit on one evaluation's steps.
+  explicit Interpreter(const SyntaxTree& tree, size_t sharers = 1);
   Interpreter(Interpreter&&) = default;
 
   // A copy of `value` that lasts as long as the interpreter.
-  Cell Import(const Value& value);
+  Cell Import(const Value& value) { return imports_.Import(value); }
   void Set(size_t slot, Cell cell) { slots_[slot] = cell; }
 
   // The result lasts until the next call.
@@ -30,17 +32,9 @@ class Interpreter {
   int64_t work() const { return work_; }
 
   // The Value of Run's result, or its error's cause.
-  absl::StatusOr<Value> Export(Cell cell);
+  absl::StatusOr<Value> Export(Cell cell, int depth = 0);
 
  private:
-  struct Storage {
-    Cell Keep(std::vector<Cell> list) { return Cell::List(lists.emplace_back(std::move(list))); }
-    Cell Keep(std::vector<char> text) { return Cell::String(texts.emplace_back(std::move(text))); }
-
-    std::vector<std::vector<Cell>> lists;
-    std::vector<std::vector<char>> texts;
-  };
-
   Cell Evaluate(int index) {
     const SyntaxNode& node = tree_.nodes[index];
     if (node.op <= Op::kVariable) return slots_[node.slot];
@@ -54,19 +48,23 @@ class Interpreter {
   Cell Call(Op op, std::span<const Cell> arguments);
   Cell CombineSequences(Op op, Cell a, Cell b);
   Cell Join(Cell a, Cell b, int64_t times);
-  Cell Compare(Op op, Cell a, Cell b);
-  Cell CompareSequences(Op op, Cell a, Cell b);
+  Cell Compare(Op op, Cell a, Cell b, int depth = 0);
+  Cell CompareSequences(Op op, Cell a, Cell b, int depth);
   Cell Contains(Cell sequence, Cell item);
   Cell Extreme(Op better, std::span<const Cell> items);
   Cell Range(std::span<const Cell> arguments);
 
   // False once the limit on one evaluation's work is passed.
   bool Spend(int64_t work);
+  Cell TooMuchWork() const;
+  template <typename T>
+  Cell Keep(std::vector<T> items);
 
   const SyntaxTree& tree_;
   std::vector<Cell> slots_;
-  Storage imports_;
-  Storage temporaries_;
+  CellStore imports_;
+  CellStore temporaries_;
+  const int64_t max_work_;
   int64_t work_ = 0;
 };
 

@@ -14,6 +14,8 @@ namespace {
 
 constexpr int64_t kMaxSearchWork = 200'000'000;
 constexpr size_t kMaxQuantities = 32;
+// A model asks about thousands of configurations for each trial, so a costly quantity is left out.
+constexpr size_t kQuantitySharers = 1000;
 
 // The outermost calculations in a condition. Of `a % b`, a and b say more than the remainder.
 void CollectTerms(const SyntaxTree& tree, int index, std::vector<int>& terms) {
@@ -30,7 +32,7 @@ Navigator::Navigator(Space space) : space_(std::move(space)) {
   if (!data.listed) solver_ = std::make_unique<Solver>(data);
   const auto add = [&](const SyntaxTree& tree, int node) {
     if (quantities_.size() == kMaxQuantities) return;
-    AxisFunction function(data, tree, node);
+    AxisFunction function(data, tree, node, kQuantitySharers);
     if (!function.axes().empty()) quantities_.push_back(std::move(function));
   };
   for (const Expression& hint : data.hints) add(hint.tree(), hint.tree().root);

@@ -13,7 +13,6 @@
 namespace hone {
 namespace {
 
-constexpr int kMaxDepth = 200;
 constexpr size_t kMaxTextBytes = size_t{1} << 20;
 
 struct Function {
@@ -91,7 +90,7 @@ class Parser {
     token_ = {.end = tree_.text.size()};
   }
 
-  void FailTooDeep() { Fail(absl::StrCat("nested deeper than the limit of ", kMaxDepth)); }
+  void FailTooDeep() { Fail(absl::StrCat("nested deeper than the limit of ", kMaxNesting)); }
 
   std::string Column() const {
     return absl::StrCat(" at column ", token_.end - token_.text.size() + 1);
@@ -146,7 +145,7 @@ class Parser {
       node.depth = std::max(node.depth, tree_.nodes[operand].depth + 1);
       node.size += tree_.nodes[operand].size;
     }
-    if (node.depth > kMaxDepth) FailTooDeep();
+    if (node.depth > kMaxNesting) FailTooDeep();
     tree_.nodes.push_back(std::move(node));
     return static_cast<int>(tree_.nodes.size()) - 1;
   }
@@ -164,7 +163,7 @@ class Parser {
 
   // Every cycle of the grammar passes through here.
   int Nested(int (Parser::*rule)()) {
-    if (++nesting_ > kMaxDepth) FailTooDeep();
+    if (++nesting_ > kMaxNesting) FailTooDeep();
     const int node = (this->*rule)();
     --nesting_;
     return node;
@@ -270,7 +269,7 @@ class Parser {
     const int node = Add(Op::kComprehension, std::move(operands));
     // Each clause runs inside the one before it.
     tree_.nodes[node].depth += clauses;
-    if (tree_.nodes[node].depth > kMaxDepth) FailTooDeep();
+    if (tree_.nodes[node].depth > kMaxNesting) FailTooDeep();
     return node;
   }
 

@@ -1,6 +1,7 @@
 #ifndef HONE_SPACE_SEARCH_SPACE_H_
 #define HONE_SPACE_SEARCH_SPACE_H_
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "hone/space/value.h"
 
 namespace hone {
+
+inline constexpr size_t kMaxParameters = 256;
+inline constexpr size_t kMaxConstraints = 1000;
 
 struct Parameter {
   std::string name;

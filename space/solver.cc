@@ -17,8 +17,7 @@ constexpr int64_t kFirstWalkWork = 1000;
 Solver::Solver(const SpaceData& space) : space_(space) {
   size_t room = kMaxRememberedVerdicts;
   for (const Expression& expression : space.constraints) {
-    Constraint& constraint = constraints_.emplace_back(
-        Constraint{AxisFunction(space, expression.tree(), expression.tree().root)});
+    Constraint& constraint = constraints_.emplace_back(Constraint{AxisFunction(space, expression)});
     size_t combinations = 1;
     const std::vector<size_t>& axes = constraint.function.axes();
     for (size_t i = axes.size(); i-- > 0 && combinations <= room;) {

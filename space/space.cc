@@ -16,9 +16,7 @@
 namespace hone {
 namespace {
 
-constexpr size_t kMaxParameters = 256;
 constexpr size_t kMaxValues = 100'000;
-constexpr size_t kMaxConstraints = 1000;
 constexpr size_t kMaxListedRows = 2'000'000;
 constexpr int64_t kMaxListingWork = 100'000'000;
 constexpr int64_t kMaxProbingWork = 20'000'000;
@@ -59,10 +57,12 @@ void AddAxis(SpaceData& space, std::string name, const std::vector<Value>& value
       axis.values.push_back(value);
     }
   }
-  space.unpinned_values.emplace_back(axis.values);
+  const Cell list = space.store.Import(axis.values);
+  space.named_cells[axis.name] = list;
+  space.axis_cells.push_back(list.items());
 }
 
-absl::Status AddParameter(SpaceData& space, const Parameter& parameter) {
+absl::Status AddParameter(SpaceData& space, const Parameter& parameter, StepCount& count) {
   const auto& [name, expression] = parameter;
   if (!IsVariableName(name)) {
     return expression.Error(absl::StrCat(
@@ -77,7 +77,7 @@ absl::Status AddParameter(SpaceData& space, const Parameter& parameter) {
   if (space.axes.size() == kMaxParameters) {
     return expression.Error(absl::StrCat("more parameters than the limit of ", kMaxParameters));
   }
-  HONE_ASSIGN_OR_RETURN(const Value value, expression.Evaluate(space.constants));
+  HONE_ASSIGN_OR_RETURN(const Value value, expression.Evaluate(space.constants, &count));
   const auto* list = value.get_if<Value::List>();
   const Value::List values = list != nullptr ? *list : Value::List(1, value);
   size_t total = values.size();
@@ -96,8 +96,10 @@ absl::Status AddParameter(SpaceData& space, const Parameter& parameter) {
 // Everything but the pins and the rows.
 absl::StatusOr<SpaceData> Define(const SearchSpace& definition, const Bindings& constants) {
   SpaceData space{.constants = constants, .constraints = definition.constraints};
+  for (const auto& [name, value] : constants) space.named_cells[name] = space.store.Import(value);
+  StepCount count;
   for (const Parameter& parameter : definition.parameters) {
-    HONE_RETURN_IF_ERROR(AddParameter(space, parameter));
+    HONE_RETURN_IF_ERROR(AddParameter(space, parameter, count));
   }
   if (space.constraints.size() > kMaxConstraints) {
     return space.constraints.back().Error(
@@ -116,7 +118,8 @@ std::optional<std::string> Pin(SpaceData& space, const std::string& name, const 
   if (axis == space.axes.end()) {
     return absl::StrCat("there is no parameter ", name, Suggestion(name, AxisNames(space)));
   }
-  auto& positions = space.positions[axis - space.axes.begin()];
+  const size_t index = axis - space.axes.begin();
+  auto& positions = space.positions[index];
   auto found = positions.find(ValueKey(value));
   // On a command line, the string "4" cannot be told from the number.
   if (found == positions.end()) found = positions.find(ValueKey(value.ToString()));
@@ -125,6 +128,7 @@ std::optional<std::string> Pin(SpaceData& space, const std::string& name, const 
                         Listed(axis->values), ")");
   }
   axis->values = {axis->values[found->second]};
+  space.axis_cells[index] = space.axis_cells[index].subspan(found->second, 1);
   positions = {{ValueKey(axis->values[0]), 0}};
   return {};
 }
@@ -136,7 +140,7 @@ void AddHints(SpaceData& space, std::vector<Expression> hints) {
 }
 
 Cell EvaluateAt(const SpaceData& space, const Expression& constraint, const Config& config) {
-  return AxisFunction(space, constraint.tree(), constraint.tree().root).Evaluate(config);
+  return AxisFunction(space, constraint).Evaluate(config);
 }
 
 absl::Status FaultError(const SpaceData& space, const Solver::Fault& fault) {

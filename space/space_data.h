@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@
 #include "hone/space/expression.h"
 #include "hone/space/space.h"
 #include "hone/space/value.h"
+#include "space/cell.h"
+#include "space/cell_store.h"
 
 namespace hone {
 
@@ -45,7 +48,11 @@ struct SpaceData {
   bool Lists(const Config& config) const;
 
   std::vector<Axis> axes;
-  std::vector<Value> unpinned_values;  // For each axis, the list that min(p) and max(p) read.
+  // The values as constraints read them. They share this one copy.
+  CellStore store;
+  std::vector<std::span<const Cell>> axis_cells;
+  // By name: each constant, and for each axis the list that min(p) and max(p) read, pinned or not.
+  std::map<std::string, Cell> named_cells;
   // For each axis, its positions by ValueKey.
   std::vector<std::map<std::string, uint32_t>> positions;
   Bindings constants;

@@ -10,6 +10,9 @@
 
 namespace hone {
 
+// Of an expression's nesting, and of the lists that it makes.
+inline constexpr int kMaxNesting = 200;
+
 // What a node does with its operands.
 enum class Op : uint8_t {
   kLiteral,

@@ -119,6 +119,22 @@ TEST(ExpressionTest, InputPastALimitIsRefused) {
   }
 }
 
+TEST(ExpressionTest, LoopsCannotNestListsWithoutEnd) {
+  const std::string wrapped = Repeat("[", 150) + "i" + Repeat("]", 150);
+  const std::string deep = "[" + wrapped + " for i in [" + wrapped + " for i in v]]";
+  EXPECT_THAT(Evaluate(deep), FailsWith("lists are nested deeper than the limit of 200"));
+  EXPECT_THAT(Evaluate(deep + " == " + deep), FailsWith("lists are nested deeper"));
+}
+
+TEST(ExpressionTest, ElementsShareALimitOnSteps) {
+  const auto ignore = [](int64_t, const Value&) { return absl::OkStatus(); };
+  const Expression costly = "len('a' * 10**6) + i";
+  EXPECT_OK(costly.EvaluateEach({}, "i", 1, ignore));
+  EXPECT_THAT(Expression("'b' in s")
+                  .EvaluateEach({{"s", std::string(1'000'000, 'b')}}, "i", 1'000'000, ignore),
+              FailsWith("the limit of 10000 steps for each element"));
+}
+
 TEST(ExpressionTest, AnUnknownNameGetsASuggestion) {
   const Expression expression("TILE % GRUOP == 0", "gemm.toml:12: constraint");
   EXPECT_EQ(

@@ -114,6 +114,17 @@ TEST(SpaceTest, AHugeSpaceWithNothingValidIsRefused) {
               FailsWith("no valid configuration was found"));
 }
 
+TEST(SpaceTest, ExpressionsThatAreEachWithinTheLimitShareOne) {
+  const Space::Options options = {.constants = {{"s", std::string(1'000'000, 'b')}}};
+  const Expression costly = "'b' in s";
+  EXPECT_OK(Space::Create(Digits(1, std::vector(9, costly)), options));
+  EXPECT_THAT(Space::Create(Digits(1, std::vector(11, costly)), options),
+              FailsWith("its share of the limit of 10000000 steps"));
+  SearchSpace definition = Digits(40, {});
+  for (Parameter& parameter : definition.parameters) parameter.values = costly;
+  EXPECT_THAT(Space::Create(definition, options), FailsWith("the limit of 30000000 steps"));
+}
+
 TEST(SpaceTest, AConstraintMayFailOnlyWhereAnotherRulesOut) {
   SearchSpace definition{{{"A", "[0, 2]"}, {"B", "[1, 2]"}}, {"8 % A == 0"}};
   EXPECT_THAT(Space::Create(definition, {}), FailsWith("division by zero, with A=0"));
