@@ -20,6 +20,8 @@ namespace {
 using spv::Op;
 
 constexpr uint64_t kHuge = uint64_t{1} << 48;
+constexpr int kMaxTypeDepth = 256;
+constexpr int kMaxTypeParts = 1'000'000;
 
 uint64_t RoundUp(uint64_t size, uint64_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
@@ -30,30 +32,79 @@ Extent Repeat(const Extent& element, uint64_t count) {
   return {stride > kHuge / count ? kHuge : stride * count, element.alignment};
 }
 
-absl::Status AddScalars(const SpirvModule& spirv, uint32_t type_id, const std::string& name,
-                        uint64_t offset, std::vector<PushConstant>& scalars) {
+// Takes one type apart. Types share their parts, so a short module can describe an endless walk.
+class TypeWalk {
+ public:
+  explicit TypeWalk(const SpirvModule& spirv) : spirv_(spirv) {}
+
+  absl::StatusOr<Extent> Measure(uint32_t type_id, int depth);
+  absl::Status AddScalars(uint32_t type_id, int depth, const std::string& name, uint64_t offset,
+                          std::vector<PushConstant>& scalars);
+
+ private:
+  absl::Status Step(int depth) {
+    if (depth <= kMaxTypeDepth && ++parts_ <= kMaxTypeParts) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat("a type is past the limit of ", kMaxTypeDepth,
+                                                   " levels or ", kMaxTypeParts, " parts"));
+  }
+
+  const SpirvModule& spirv_;
+  int parts_ = 0;
+};
+
+absl::StatusOr<Extent> TypeWalk::Measure(uint32_t type_id, int depth) {
+  HONE_RETURN_IF_ERROR(Step(depth));
+  const SpirvModule::Instruction& type = spirv_.Declaration(type_id);
+  if (type.op == Op::kTypeBool) return Extent{4, 4};
+  if (type.op == Op::kTypeInt || type.op == Op::kTypeFloat) {
+    return Extent{type.operands[0] / 8, type.operands[0] / 8};
+  }
+  if (type.op == Op::kTypeStruct) {
+    Extent whole;
+    for (const uint32_t member_type : type.operands) {
+      HONE_ASSIGN_OR_RETURN(const Extent member, Measure(member_type, depth + 1));
+      whole.Append(member);
+    }
+    return Repeat(whole, 1);
+  }
+  if (type.op != Op::kTypeVector && type.op != Op::kTypeMatrix && type.op != Op::kTypeArray) {
+    return absl::InvalidArgumentError("a shared variable has a type of no known size");
+  }
+  HONE_ASSIGN_OR_RETURN(const Extent element, Measure(type.operands[0], depth + 1));
+  const uint32_t count = type.operands[1];
+  if (type.op == Op::kTypeVector) {
+    return Extent{element.size * count, element.size * std::bit_ceil(count)};
+  }
+  if (type.op == Op::kTypeMatrix) return Repeat(element, count);
+  HONE_ASSIGN_OR_RETURN(const uint64_t length, SizeConstant(spirv_, count));
+  return Repeat(element, length);
+}
+
+absl::Status TypeWalk::AddScalars(uint32_t type_id, int depth, const std::string& name,
+                                  uint64_t offset, std::vector<PushConstant>& scalars) {
+  HONE_RETURN_IF_ERROR(Step(depth));
   constexpr uint64_t kBeyondAnyDevice = 1 << 16;
   if (offset > kBeyondAnyDevice || scalars.size() > kBeyondAnyDevice) {
     return absl::FailedPreconditionError("the push constants are too large; use a buffer");
   }
-  const SpirvModule::Instruction& type = spirv.Declaration(type_id);
+  const SpirvModule::Instruction& type = spirv_.Declaration(type_id);
   if (type.op == Op::kTypeInt || type.op == Op::kTypeFloat) {
     scalars.push_back({name, static_cast<uint32_t>(offset), type.operands[0] / 8});
   } else if (type.op == Op::kTypeStruct) {
     for (uint32_t i = 0; i < type.operands.size(); ++i) {
-      const uint32_t start = spirv.Decoration(type_id, spv::Decoration::kOffset, i).value_or(0);
-      HONE_RETURN_IF_ERROR(
-          AddScalars(spirv, type.operands[i], spirv.Name(type_id, i), offset + start, scalars));
+      const uint32_t start = spirv_.Decoration(type_id, spv::Decoration::kOffset, i).value_or(0);
+      HONE_RETURN_IF_ERROR(AddScalars(type.operands[i], depth + 1, spirv_.Name(type_id, i),
+                                      offset + start, scalars));
     }
   } else if (type.op == Op::kTypeVector || type.op == Op::kTypeArray) {
-    HONE_ASSIGN_OR_RETURN(const Extent element, ExtentOf(spirv, type.operands[0]));
+    HONE_ASSIGN_OR_RETURN(const Extent element, Measure(type.operands[0], depth + 1));
     const uint64_t stride =
-        spirv.Decoration(type_id, spv::Decoration::kArrayStride).value_or(element.size);
+        spirv_.Decoration(type_id, spv::Decoration::kArrayStride).value_or(element.size);
     HONE_ASSIGN_OR_RETURN(const uint64_t count, type.op == Op::kTypeVector
                                                     ? type.operands[1]
-                                                    : SizeConstant(spirv, type.operands[1]));
+                                                    : SizeConstant(spirv_, type.operands[1]));
     for (uint64_t i = 0; i < count; ++i) {
-      HONE_RETURN_IF_ERROR(AddScalars(spirv, type.operands[0], absl::StrCat(name, "[", i, "]"),
+      HONE_RETURN_IF_ERROR(AddScalars(type.operands[0], depth + 1, absl::StrCat(name, "[", i, "]"),
                                       offset + (i * stride), scalars));
     }
   } else {
@@ -86,36 +137,13 @@ absl::StatusOr<uint64_t> SizeConstant(const SpirvModule& spirv, uint32_t id) {
   return value;
 }
 
-absl::StatusOr<Extent> ExtentOf(const SpirvModule& spirv, uint32_t type_id) {
-  const SpirvModule::Instruction& type = spirv.Declaration(type_id);
-  if (type.op == Op::kTypeBool) return Extent{4, 4};
-  if (type.op == Op::kTypeInt || type.op == Op::kTypeFloat) {
-    return Extent{type.operands[0] / 8, type.operands[0] / 8};
-  }
-  if (type.op == Op::kTypeStruct) {
-    Extent whole;
-    for (const uint32_t member_type : type.operands) {
-      HONE_ASSIGN_OR_RETURN(const Extent member, ExtentOf(spirv, member_type));
-      whole.Append(member);
-    }
-    return Repeat(whole, 1);
-  }
-  if (type.op != Op::kTypeVector && type.op != Op::kTypeMatrix && type.op != Op::kTypeArray) {
-    return absl::InvalidArgumentError("a shared variable has a type of no known size");
-  }
-  HONE_ASSIGN_OR_RETURN(const Extent element, ExtentOf(spirv, type.operands[0]));
-  const uint32_t count = type.operands[1];
-  if (type.op == Op::kTypeVector) {
-    return Extent{element.size * count, element.size * std::bit_ceil(count)};
-  }
-  if (type.op == Op::kTypeMatrix) return Repeat(element, count);
-  HONE_ASSIGN_OR_RETURN(const uint64_t length, SizeConstant(spirv, count));
-  return Repeat(element, length);
+absl::StatusOr<Extent> ExtentOf(const SpirvModule& spirv, uint32_t type) {
+  return TypeWalk(spirv).Measure(type, 0);
 }
 
 absl::StatusOr<std::vector<PushConstant>> ScalarsOf(const SpirvModule& spirv, uint32_t block) {
   std::vector<PushConstant> scalars;
-  HONE_RETURN_IF_ERROR(AddScalars(spirv, block, "", 0, scalars));
+  HONE_RETURN_IF_ERROR(TypeWalk(spirv).AddScalars(block, 0, "", 0, scalars));
   return scalars;
 }
 

@@ -18,6 +18,7 @@
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/vulkan/specialization.h"
 #include "hone/backends/vulkan/spirv_module.h"
+#include "hone/backends/vulkan/type_layout.h"
 #include "hone/tests/support/testing.h"
 #include "spirv-tools/libspirv.h"
 #include "spirv-tools/libspirv.hpp"
@@ -168,6 +169,18 @@ TEST_F(ShaderCompilerTest, SharedVariablesArePaddedAsInAStorageBuffer) {
   EXPECT_EQ(
       SharedBytes(Glsl("struct S { float a; vec3 b; bool c; mat2 d; }; shared S tile[2];"), {}),
       96);
+}
+
+TEST_F(ShaderCompilerTest, ATypeThatDoublesAtEachLevelIsRefused) {
+  std::string text = "%0 = OpTypeInt 32 0\n";
+  for (int level = 0; level < 40; ++level) {
+    absl::StrAppend(&text, "%", level + 1, " = OpTypeStruct %", level, " %", level, "\n");
+  }
+  SpirvWords words;
+  ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_0).Assemble(text, &words));
+  ASSERT_OK_AND_ASSIGN(const SpirvModule spirv, SpirvModule::Parse(words));
+  EXPECT_EQ(ExtentOf(spirv, spirv.declarations()[3].result).value_or(Extent()).size, 32);
+  EXPECT_THAT(ExtentOf(spirv, spirv.declarations().back().result), FailsWith("past the limit"));
 }
 
 TEST_F(ShaderCompilerTest, ResourcesThatAreNotPlainBuffersOfSetZeroAreNamed) {
