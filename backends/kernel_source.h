@@ -5,11 +5,17 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hone {
 
 using Dimensions = std::array<uint32_t, 3>;
+
+// By its magic number, in either byte order.
+inline bool IsSpirv(std::string_view code) {
+  return code.starts_with("\x03\x02\x23\x07") || code.starts_with("\x07\x23\x02\x03");
+}
 
 // A macro or, where a shader declares one of this name, a specialization constant.
 struct Definition {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "hone/bench/commands.h"
 #include "hone/bench/json_output.h"
-#include "hone/bench/kernel_outline.h"
+#include "hone/problem/kernel_outline.h"
 #include "hone/problem/source_file.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"

@@ -1,7 +1,6 @@
 #include "cache/csv.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
@@ -16,9 +15,8 @@ constexpr size_t kMaxFields = 1024;
 
 }  // namespace
 
-absl::StatusOr<std::string> CsvReader::ReadField() {
+absl::Status CsvReader::ReadField(std::string& field) {
   while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-  std::string field;
   // A quote that is doubled stands for one.
   for (bool first = true; absl::ConsumePrefix(&rest_, "\""); first = false) {
     const size_t close = rest_.find('"');
@@ -33,12 +31,30 @@ absl::StatusOr<std::string> CsvReader::ReadField() {
       rest_.begin();
   field += rest_.substr(0, length);
   rest_.remove_prefix(length);
-  absl::StripAsciiWhitespace(&field);
-  return field;
+  // What follows an apostrophe in quotes is meant as it stands.
+  if (length > 0 || !field.starts_with('\'')) absl::StripAsciiWhitespace(&field);
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> CsvReader::Next() {
-  std::vector<std::string> fields;
+size_t CsvReader::CountRecords(size_t most) const {
+  size_t count = 0;
+  bool quoted = false;
+  bool blank = true;
+  for (size_t at = 0; at < rest_.size() && count < most; ++at) {
+    const char c = rest_[at];
+    if (c == '"') quoted = !quoted;
+    if (c == '\n' && !quoted) {
+      blank = true;
+    } else if (blank && c != separator_ && c != ' ') {
+      blank = false;
+      ++count;
+    }
+  }
+  return count;
+}
+
+absl::Status CsvReader::Next(std::vector<std::string>& fields) {
+  fields.clear();
   while (!rest_.empty()) {
     line_ = ++lines_passed_;
     do {
@@ -46,13 +62,13 @@ absl::StatusOr<std::vector<std::string>> CsvReader::Next() {
         return absl::InvalidArgumentError(
             absl::StrCat("more columns than the limit of ", kMaxFields));
       }
-      HONE_ASSIGN_OR_RETURN(fields.emplace_back(), ReadField());
+      HONE_RETURN_IF_ERROR(ReadField(fields.emplace_back()));
     } while (absl::ConsumePrefix(&rest_, {&separator_, 1}));
     absl::ConsumePrefix(&rest_, "\n");
     if (!std::ranges::all_of(fields, &std::string::empty)) break;
     fields.clear();
   }
-  return fields;
+  return absl::OkStatus();
 }
 
 }  // namespace hone

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 
 namespace hone {
 
@@ -16,13 +16,17 @@ class CsvReader {
   // `text` must outlive the reader.
   CsvReader(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
-  // The next record that is not blank, without the spaces around its fields. Empty at the end.
-  absl::StatusOr<std::vector<std::string>> Next();
-  // Where that record began, counting from 1.
+  // Reads the next record that is not blank, without the spaces around its fields. Leaves `fields`
+  // empty at the end.
+  absl::Status Next(std::vector<std::string>& fields);
+  // About how many records are left, counting no further than `most`. Far quicker than reading
+  // them.
+  size_t CountRecords(size_t most) const;
+  // Where the last record began, counting from 1.
   size_t line() const { return line_; }
 
  private:
-  absl::StatusOr<std::string> ReadField();
+  absl::Status ReadField(std::string& field);
 
   std::string_view rest_;
   char separator_;

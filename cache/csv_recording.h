@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "hone/cache/trial.h"
+#include "hone/space/value.h"
 
 namespace hone {
 
@@ -14,6 +15,10 @@ namespace hone {
 // and bench_ms. Errors begin with `file_name` and the line.
 absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,
                                                      const std::string& file_name);
+
+// The field that reads back as `value`. Text gets an apostrophe before it where it would otherwise
+// pass for a number, for nothing, or in a spreadsheet for a formula.
+std::string CsvCell(const Value& value);
 
 }  // namespace hone
 

@@ -109,12 +109,8 @@ class Importer {
 
 absl::StatusOr<DecisionTable> ParseEditedDecisionFile(std::string_view text,
                                                       std::string_view name) {
-  try {
-    return Importer(name).Import(toml::parse(text));
-  } catch (const toml::parse_error& error) {
-    return absl::InvalidArgumentError(absl::StrCat(name, ":", error.source().begin.line,
-                                                   ": invalid TOML: ", error.description()));
-  }
+  HONE_ASSIGN_OR_RETURN(const toml::table file, ParseToml(text, name));
+  return Importer(name).Import(file);
 }
 
 }  // namespace hone

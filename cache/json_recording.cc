@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "hone/space/search_space.h"
 #include "hone/util/errors.h"
 #include "hone/util/json.h"
 #include "hone/util/status_macros.h"
@@ -22,13 +23,17 @@ absl::Status Invalid(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
+absl::Status TooManyParameters() {
+  return Invalid("more parameters than the limit of ", kMaxParameters);
+}
+
 double NumberIn(const Json& json) { return std::max(0.0, json.number().value_or(0)); }
 
-// "16", 16.0 and 16 are one value.
-absl::StatusOr<Value> ParameterValue(std::string_view name, const Json& json) {
+// "16", 16.0 and 16 are one value, unless the writer is known to keep the types `exact`.
+absl::StatusOr<Value> ParameterValue(std::string_view name, const Json& json, bool exact = false) {
   const std::optional<Value> value = json.As<Value>();
   if (!value) return Invalid("the parameter ", name, " has no value");
-  if (!json.number() || json.get_if<int64_t>() != nullptr) return *value;
+  if (exact || !json.number() || json.get_if<int64_t>() != nullptr) return *value;
   const Value number = *json.number();
   return number.AsInteger() ? Value(*number.AsInteger()) : number;
 }
@@ -68,11 +73,11 @@ absl::StatusOr<std::optional<TrialStatus>> OutcomeNamed(std::string_view word) {
       {"timeout", TrialStatus::kTimedOut},
       {"constraints", std::nullopt},
       {"InvalidConfig", std::nullopt}};
-  std::vector<std::string> known;
   for (const auto& [name, outcome] : kOutcomes) {
     if (absl::EqualsIgnoreCase(name, word)) return outcome;
-    known.emplace_back(name);
   }
+  std::vector<std::string> known;
+  for (const auto& [name, outcome] : kOutcomes) known.emplace_back(name);
   return Invalid("unknown outcome \"", word.substr(0, 80), "\"", Suggestion(word, known));
 }
 
@@ -92,6 +97,7 @@ struct Entry {
   Trial trial;
   std::string_view outcome;
   double overhead_ms = 0;
+  bool exported = false;  // By `bench export`.
 };
 
 absl::Status Add(Entry entry, std::vector<Trial>& trials) {
@@ -104,10 +110,15 @@ absl::Status Add(Entry entry, std::vector<Trial>& trials) {
   if (trial.ok() && trial.time_ms >= kOldFailureTime) trial.status = TrialStatus::kLaunchFailed;
   if (!trial.ok()) trial.time_ms = trial.margin_ms = trial.samples = 0;
   if (trial.ok() && trial.time_ms <= 0) return Invalid("it worked, but has no time above 0");
-  if (trial.config.empty()) return Invalid("it has no parameters");
+  if (trial.config.empty() && !entry.exported) return Invalid("it has no parameters");
+
   if (trial.elapsed_s == 0) {
     trial.elapsed_s = (trials.empty() ? 0 : trials.back().elapsed_s) +
                       (trial.compile_ms + trial.measure_ms + entry.overhead_ms) / 1000;
+  }
+  if (!std::isfinite(trial.time_ms + trial.margin_ms + trial.compile_ms + trial.measure_ms +
+                     trial.elapsed_s)) {
+    return Invalid("a time overflows");
   }
   trials.push_back(std::move(trial));
   return absl::OkStatus();
@@ -122,10 +133,13 @@ const Json& Measurement(const Json& result, std::string_view name) {
 }
 
 absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& trials) {
-  Entry entry = {.outcome = result["invalidity"].text()};
+  const Json& own = result["hone"];  // What `bench export` adds.
+  Entry entry = {.outcome = result["invalidity"].text(), .exported = !own.is_null()};
   Trial& trial = entry.trial;
-  for (const auto& [name, value] : result["configuration"].members()) {
-    HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, value));
+  const Json::Object& parameters = result["configuration"].members();
+  if (parameters.size() > kMaxParameters) return TooManyParameters();
+  for (const auto& [name, value] : parameters) {
+    HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, value, entry.exported));
   }
   const Json& times = result["times"];
   const Samples samples = Summarise(times["runtimes"]);
@@ -136,8 +150,9 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
   trial.samples = samples.count;
   trial.compile_ms =
       unit * std::max(NumberIn(times["compilation_time"]), NumberIn(times["compilation"]));
-  trial.measure_ms = unit * (NumberIn(times["validation"]) +
-                             times["benchmark"].number().value_or(samples.mean * samples.count));
+  trial.measure_ms =
+      unit * (NumberIn(times["validation"]) +
+              std::max(0.0, times["benchmark"].number().value_or(samples.mean * samples.count)));
   entry.overhead_ms = unit * (NumberIn(times["framework"]) + NumberIn(times["search_algorithm"]));
   if (absl::EqualsIgnoreCase(entry.outcome, "correct")) {
     if (result["correctness"].number() == 0 || result["correctness"].As<Value>() == Value(false))
@@ -145,40 +160,23 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
     if (!WordIn(time["value"]).empty()) entry.outcome = time["value"].text();
   }
 
-  // What `bench export` adds.
-  const Json& own = result["hone"];
   trial.status = StatusNamed(own["status"].text()).value_or(TrialStatus::kOk);
   trial.reason = own["reason"].text();
   trial.margin_ms = own["margin_ms"].number().value_or(trial.margin_ms);
+  trial.samples =
+      static_cast<int>(std::clamp(own["samples"].number().value_or(trial.samples), 0.0, 1e9));
   trial.elapsed_s = NumberIn(own["elapsed_s"]);
   return Add(std::move(entry), trials);
 }
 
-absl::StatusOr<std::vector<Trial>> ReadT4(const Json& file, RecordingDetails& details) {
-  const Json& metadata = file["metadata"];
-  HONE_ASSIGN_OR_RETURN(const double unit, MillisecondsIn(metadata["timeunit"].text(), 1));
-  details.problem = metadata["problem"].text();
-  details.device = metadata["device"].text();
-  for (const auto& [name, value] : metadata["shape"].members()) {
-    details.shape[name] = value.As<Value>().value_or("");
-  }
-  std::vector<Trial> trials;
-  size_t index = 0;
-  for (const Json& result : file["results"].items()) {
-    HONE_RETURN_IF_ERROR(
-        At(absl::StrCat("results[", index++, "]"), AddT4Result(result, unit, trials)));
-  }
-  return trials;
-}
-
-absl::Status AddCacheLine(const Json& line, const Json& names, std::vector<Trial>& trials) {
+absl::Status AddCacheLine(const Json& line, const std::vector<std::string>& names,
+                          std::vector<Trial>& trials) {
   Entry entry = {.outcome = line["__error__"].text()};
   if (entry.outcome.empty()) entry.outcome = WordIn(line["time"]);
   if (entry.outcome.empty()) entry.outcome = "correct";
   Trial& trial = entry.trial;
-  for (const Json& name : names.items()) {
-    HONE_ASSIGN_OR_RETURN(trial.config[std::string(name.text())],
-                          ParameterValue(name.text(), line[name.text()]));
+  for (const std::string& name : names) {
+    HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, line[name]));
   }
   const Samples samples = Summarise(line["times"]);
   trial.time_ms = line["time"].number().value_or(samples.mean);
@@ -190,34 +188,96 @@ absl::Status AddCacheLine(const Json& line, const Json& names, std::vector<Trial
   return Add(std::move(entry), trials);
 }
 
-absl::StatusOr<std::vector<Trial>> ReadKernelTunerCache(const JsonDocument& document,
-                                                        RecordingDetails& details) {
-  const Json& file = document.root;
-  details.problem = file["kernel_name"].text();
-  details.device = file["device_name"].text();
-  if (const auto size = file["problem_size"].As<Value>()) details.shape["problem_size"] = *size;
-  const Json::Object& lines = file["cache"].members();
-  // The file and its cache are open all through a run. Anything more is a line that was cut.
-  const bool last_is_cut = document.unclosed > 2 && &file.members().back().value == &file["cache"];
-  std::vector<Trial> trials;
-  for (size_t index = 0; index + (last_is_cut ? 1 : 0) < lines.size(); ++index) {
-    const auto& [key, line] = lines[index];
-    HONE_RETURN_IF_ERROR(At(absl::StrCat("cache entry ", key),
-                            AddCacheLine(line, file["tune_params_keys"], trials)));
+// What a file says once, about all of its entries.
+struct Preamble {
+  static absl::StatusOr<Preamble> Of(const Json& file) {
+    Preamble preamble;
+    HONE_ASSIGN_OR_RETURN(preamble.unit, MillisecondsIn(file["metadata"]["timeunit"].text(), 1));
+    const Json::Array& names = file["tune_params_keys"].items();
+    if (names.size() > kMaxParameters) return At("tune_params_keys", TooManyParameters());
+    for (const Json& name : names) preamble.parameters.emplace_back(name.text());
+    return preamble;
   }
-  return trials;
+  friend bool operator==(const Preamble&, const Preamble&) = default;
+
+  double unit = 1;                      // Of T4's times, in milliseconds.
+  std::vector<std::string> parameters;  // Of a cache.
+};
+
+// One reading of a file. Its entries become trials one by one, since as a tree they would take
+// several times the file's size.
+struct Pass {
+  JsonDocument rest;
+  std::optional<Preamble> preamble;  // What the entries were read with.
+  std::vector<Trial> trials;
+};
+
+// With no `preamble`, it goes by what stands before the first entry.
+Pass ReadEntries(std::string_view text, std::optional<Preamble> preamble) {
+  Pass pass = {.preamble = std::move(preamble)};
+  size_t index = 0;
+  pass.rest = ParseJson(
+      text, [&](const Json& file, std::string_view key, const Json& entry) -> absl::StatusOr<bool> {
+        const std::string& section = file.members().back().key;
+        if (section != "results" && section != "cache") return false;
+        if (!pass.preamble) {
+          HONE_ASSIGN_OR_RETURN(pass.preamble, Preamble::Of(file));
+        }
+        if (section == "results") {
+          const absl::Status status = AddT4Result(entry, pass.preamble->unit, pass.trials);
+          if (!status.ok()) return At(absl::StrCat("results[", index, "]"), status);
+          ++index;
+        } else if (!pass.preamble->parameters.empty()) {
+          const absl::Status status = AddCacheLine(entry, pass.preamble->parameters, pass.trials);
+          if (!status.ok()) return At(absl::StrCat("cache entry ", key), status);
+        }
+        return true;
+      });
+  return pass;
+}
+
+RecordingDetails DetailsOfT4(const Json& metadata) {
+  RecordingDetails details = {std::string(metadata["problem"].text()),
+                              std::string(metadata["device"].text())};
+  for (const auto& [name, value] : metadata["shape"].members()) {
+    if (details.shape.size() == kMaxParameters) break;  // It only labels a report.
+    details.shape[name] = value.As<Value>().value_or("");
+  }
+  return details;
+}
+
+RecordingDetails DetailsOfCache(const Json& file) {
+  RecordingDetails details = {std::string(file["kernel_name"].text()),
+                              std::string(file["device_name"].text())};
+  if (const auto size = file["problem_size"].As<Value>()) details.shape["problem_size"] = *size;
+  return details;
 }
 
 absl::StatusOr<std::vector<Trial>> ReadEither(std::string_view text, RecordingDetails& details) {
-  const JsonDocument document = ParseJson(text);
-  const bool is_cache = !document.root["cache"].is_null();
-  if (!document.status.ok() && (!is_cache || document.unclosed == 0)) return document.status;
-  if (is_cache) return ReadKernelTunerCache(document, details);
-  if (!document.root["results"].is_null()) return ReadT4(document.root, details);
-  if (!document.root["ConfigurationSpace"].is_null()) {
-    return Invalid("is a T1 problem, and holds no results; `bench tune` reads it");
+  Pass pass = ReadEntries(text, std::nullopt);
+  const Json& file = pass.rest.root;
+  const bool is_cache = !file["cache"].is_null();
+  // A cache stays unclosed all through a run.
+  const auto status = [&] {
+    return is_cache && pass.rest.unclosed > 0 ? absl::OkStatus() : pass.rest.status;
+  };
+  HONE_RETURN_IF_ERROR(status());
+  if (!is_cache && file["results"].is_null()) {
+    if (!file["ConfigurationSpace"].is_null()) {
+      return Invalid("is a T1 problem, and holds no results; `bench tune` reads it");
+    }
+    return Invalid("has neither the \"results\" of T4 nor the \"cache\" of Kernel Tuner");
   }
-  return Invalid("has neither the \"results\" of T4 nor the \"cache\" of Kernel Tuner");
+  HONE_ASSIGN_OR_RETURN(const Preamble preamble, Preamble::Of(file));
+  if (is_cache && preamble.parameters.empty())
+    return Invalid("tune_params_keys names no parameters");
+  details = is_cache ? DetailsOfCache(file) : DetailsOfT4(file["metadata"]);
+  if (pass.preamble.value_or(preamble) != preamble) {
+    pass.trials = std::vector<Trial>();
+    pass = ReadEntries(text, preamble);
+    HONE_RETURN_IF_ERROR(status());
+  }
+  return std::move(pass.trials);
 }
 
 }  // namespace

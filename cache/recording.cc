@@ -4,20 +4,22 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <memory>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "cache/csv_recording.h"
 #include "cache/json_recording.h"
+#include "hone/cache/csv_recording.h"
 #include "hone/cache/journal.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
@@ -26,7 +28,11 @@
 namespace hone {
 namespace {
 
-constexpr size_t kMaxTableBytes = size_t{128} << 20;
+constexpr size_t kMaxTableBytes = 4'000'000'000;
+// Recordings pack 5 to 30 times, and endless repetition 1,000 times. The ratio tells them apart
+// long before kMaxTableBytes.
+constexpr size_t kMaxPackingRatio = 200;
+constexpr size_t kBytesOfAnyRatio = size_t{64} << 20;
 
 absl::StatusOr<std::string> Gunzip(std::string& bytes) {
   constexpr int kGzipWindowBits = MAX_WBITS + 16;
@@ -46,6 +52,12 @@ absl::StatusOr<std::string> Gunzip(std::string& bytes) {
       return absl::InvalidArgumentError("the gzip data is damaged or cut short");
     }
     text.append(chunk.data(), chunk.size() - stream.avail_out);
+    if (text.size() >
+        std::max(kBytesOfAnyRatio, kMaxPackingRatio * (bytes.size() - stream.avail_in))) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("unpacks to more than the limit of ", kMaxPackingRatio,
+                       " times its size; if that is right, unpack it first"));
+    }
     if (result == Z_STREAM_END && stream.avail_in == 0) return text;
     if (result == Z_STREAM_END) inflateReset(&stream);  // A gzip file can have several members.
   }
@@ -53,7 +65,7 @@ absl::StatusOr<std::string> Gunzip(std::string& bytes) {
       absl::StrCat("unpacks to more than the limit of ", kMaxTableBytes, " bytes"));
 }
 
-absl::StatusOr<std::string> TableText(std::string& bytes) {
+absl::StatusOr<std::string> TableText(std::string bytes) {
   if (!bytes.starts_with("\x1f\x8b")) return DecodeText(bytes);
   HONE_ASSIGN_OR_RETURN(const std::string unpacked, Gunzip(bytes));
   return DecodeText(unpacked);
@@ -75,20 +87,35 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
     }
   }
   HONE_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path, kMaxTableBytes));
-  const absl::StatusOr<std::string> text = TableText(bytes);
+  const absl::StatusOr<std::string> text = TableText(std::move(bytes));
   if (!text.ok()) return At(path.string(), text.status());
   if (LooksLikeJson(*text)) return ParseJsonRecording(*text, path.string(), details);
   return ParseCsvRecording(*text, path.string());
 }
 
-// Numbers by size, then strings by their text.
+// Leaves the last trial of each configuration.
+void DropSuperseded(std::vector<Trial>& trials) {
+  const auto hash = [](const Bindings* config) { return absl::HashOf(*config); };
+  const auto equal = [](const Bindings* a, const Bindings* b) { return *a == *b; };
+  absl::flat_hash_set<const Bindings*, decltype(hash), decltype(equal)> later(trials.size());
+  std::vector<bool> stands(trials.size());
+  for (size_t i = trials.size(); i-- > 0;) stands[i] = later.insert(&trials[i].config).second;
+  std::erase_if(trials, [&](const Trial& trial) { return !stands[&trial - trials.data()]; });
+}
+
+// Numbers by size, then strings and lists by their text.
 struct ValueOrder {
   bool operator()(const Value& a, const Value& b) const {
-    const std::optional<double> x = a.AsNumber();
-    const std::optional<double> y = b.AsNumber();
-    if (x.has_value() != y.has_value()) return x.has_value();
-    if (!x.has_value()) return a.ToString() < b.ToString();
-    return x != y ? x < y : a.AsInteger() < b.AsInteger();
+    if (const auto *x = a.get_if<int64_t>(), *y = b.get_if<int64_t>(); x && y) return *x < *y;
+    if (const auto *x = a.get_if<std::string>(), *y = b.get_if<std::string>(); x && y)
+      return *x < *y;
+    return Key(a) < Key(b);
+  }
+
+  static std::tuple<size_t, double, std::optional<int64_t>, std::string> Key(const Value& value) {
+    const double number = value.AsNumber().value_or(std::nan(""));
+    if (std::isnan(number)) return {value.variant().index(), 0, {}, value.ToString()};
+    return {0, number, value.AsInteger(), ""};
   }
 };
 
@@ -101,14 +128,8 @@ absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& pa
                         ReadEveryTrial(path, details == nullptr ? unwanted : *details));
   if (all.empty())
     return absl::InvalidArgumentError(absl::StrCat(path.string(), ": holds no trials"));
-  absl::flat_hash_set<std::string> later;
-  std::vector<Trial> standing;
-  standing.reserve(all.size());
-  for (Trial& trial : std::views::reverse(all)) {
-    if (later.insert(ToString(trial.config)).second) standing.push_back(std::move(trial));
-  }
-  std::ranges::reverse(standing);
-  return standing;
+  DropSuperseded(all);
+  return all;
 }
 
 absl::StatusOr<Space> SpaceOfTrials(const std::vector<Trial>& trials,

@@ -20,18 +20,20 @@ std::string MacroBody(const Value& value) {
 }
 
 absl::StatusOr<std::array<uint32_t, 3>> Dimensions(const std::vector<Expression>& sizes,
-                                                   const Bindings& variables, int64_t lowest) {
+                                                   const Bindings& variables, int64_t lowest,
+                                                   StepCount& count) {
   std::array<uint32_t, 3> dimensions = {1, 1, 1};
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     HONE_ASSIGN_OR_RETURN(dimensions[axis],
-                          sizes[axis].EvaluateInteger(variables, lowest, kMaxDimension));
+                          sizes[axis].EvaluateInteger(variables, lowest, kMaxDimension, &count));
   }
   return dimensions;
 }
 
-absl::StatusOr<uint64_t> LowerArgument(const Argument& argument, const Bindings& variables) {
-  if (argument.access != Access::kScalar) return BufferBytes(argument, variables);
-  HONE_ASSIGN_OR_RETURN(const Value value, argument.value->Evaluate(variables));
+absl::StatusOr<uint64_t> LowerArgument(const Argument& argument, const Bindings& variables,
+                                       StepCount& count) {
+  if (argument.access != Access::kScalar) return BufferBytes(argument, variables, &count);
+  HONE_ASSIGN_OR_RETURN(const Value value, argument.value->Evaluate(variables, &count));
   uint64_t bits = 0;
   const absl::Status status = StoreElement(argument.type, value, &bits);
   if (!status.ok()) return argument.value->Error(status.message());
@@ -55,22 +57,23 @@ std::vector<size_t> ArgumentsOf(const LaunchSpec& spec, const Problem& problem, 
 }
 
 absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
-                                          const Bindings& variables, const Bindings& config) {
+                                          const Bindings& variables, const Bindings& config,
+                                          StepCount& count) {
   const auto source = spec.sources.find(api);
   if (source == spec.sources.end()) {
     return At(spec.origin,
               absl::InvalidArgumentError(absl::StrCat("there is no source for ", ApiName(api))));
   }
   PlannedLaunch launch = {.source = source->second, .entry = spec.entry};
-  HONE_ASSIGN_OR_RETURN(launch.local, Dimensions(spec.local, variables, 1));
-  HONE_ASSIGN_OR_RETURN(launch.groups, Dimensions(spec.groups, variables, 0));
+  HONE_ASSIGN_OR_RETURN(launch.local, Dimensions(spec.local, variables, 1, count));
+  HONE_ASSIGN_OR_RETURN(launch.groups, Dimensions(spec.groups, variables, 0, count));
   if (spec.subgroup_size) {
     HONE_ASSIGN_OR_RETURN(launch.subgroup_size,
-                          spec.subgroup_size->EvaluateInteger(variables, 0, kMaxDimension));
+                          spec.subgroup_size->EvaluateInteger(variables, 0, kMaxDimension, &count));
   }
   for (const auto& [name, value] : config) launch.definitions[name] = MacroBody(value);
   for (const auto& [name, expression] : spec.defines) {
-    HONE_ASSIGN_OR_RETURN(const Value value, expression.Evaluate(variables));
+    HONE_ASSIGN_OR_RETURN(const Value value, expression.Evaluate(variables, &count));
     launch.definitions[name] = MacroBody(value);
   }
   return launch;
@@ -95,12 +98,13 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
   Bindings variables = config;
   variables.insert(constants.begin(), constants.end());
   Plan plan = {.arguments = std::vector<uint64_t>(problem.arguments.size())};
+  StepCount count;
   for (const LaunchSpec& spec : specs) {
     if (spec.when) {
-      HONE_ASSIGN_OR_RETURN(const bool wanted, spec.when->EvaluateCondition(variables));
+      HONE_ASSIGN_OR_RETURN(const bool wanted, spec.when->EvaluateCondition(variables, &count));
       if (!wanted) continue;
     }
-    HONE_ASSIGN_OR_RETURN(PlannedLaunch launch, LowerLaunch(spec, api, variables, config));
+    HONE_ASSIGN_OR_RETURN(PlannedLaunch launch, LowerLaunch(spec, api, variables, config, count));
     if (std::ranges::min(launch.groups) == 0) continue;
     for (const auto& [name, value] : config) {
       if (!MattersElsewhere(problem, name)) launch.kernel_only.push_back(name);
@@ -108,7 +112,7 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
     launch.arguments = ArgumentsOf(spec, problem, &specs == &problem.reference);
     for (const size_t position : launch.arguments) {
       HONE_ASSIGN_OR_RETURN(plan.arguments[position],
-                            LowerArgument(problem.arguments[position], variables));
+                            LowerArgument(problem.arguments[position], variables, count));
     }
     plan.launches.push_back(std::move(launch));
   }
@@ -132,10 +136,17 @@ absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindi
   return LowerAll(problem, problem.reference, api, constants, {});
 }
 
-absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables) {
+absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,
+                                     StepCount* count) {
   const auto size = static_cast<int64_t>(SizeOf(buffer.type));
-  HONE_ASSIGN_OR_RETURN(const int64_t length,
-                        buffer.length->EvaluateInteger(variables, 0, kMaxBufferBytes / size));
+  HONE_ASSIGN_OR_RETURN(
+      const int64_t length,
+      buffer.length->EvaluateInteger(variables, 0, std::numeric_limits<int64_t>::max(), count));
+  if (length > kMaxBufferBytes / size) {
+    return buffer.length->Error(absl::StrCat(length, " elements of ", TypeName(buffer.type),
+                                             " are more than the limit of ", kMaxBufferBytes,
+                                             " bytes"));
+  }
   return length * size;
 }
 
@@ -144,9 +155,10 @@ absl::Status CheckShape(const Problem& problem, const Bindings& constants) {
     return std::ranges::all_of(expression.names(),
                                [&](const std::string& name) { return constants.contains(name); });
   };
+  StepCount count;
   for (const Argument& argument : problem.arguments) {
     if (!is_fixed(argument.length ? *argument.length : *argument.value)) continue;
-    HONE_ASSIGN_OR_RETURN(const uint64_t bytes, LowerArgument(argument, constants));
+    HONE_ASSIGN_OR_RETURN(const uint64_t bytes, LowerArgument(argument, constants, count));
     for (const SharedBytes& data : {argument.data, argument.expected}) {
       if (data) HONE_RETURN_IF_ERROR(CheckDataSize(argument, *data, bytes));
     }

@@ -38,7 +38,8 @@ absl::StatusOr<Plan> Lower(const Problem& problem, Api api, const Bindings& cons
                            const Bindings& config);
 absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants);
 
-absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables);
+absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,
+                                     StepCount* count = nullptr);
 
 // Finds what is wrong at this shape for every configuration, such as a length that is negative.
 absl::Status CheckShape(const Problem& problem, const Bindings& constants);

@@ -2,6 +2,7 @@
 #define HONE_PROBLEM_PROBLEM_H_
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -18,6 +19,11 @@
 #include "hone/space/value.h"
 
 namespace hone {
+
+inline constexpr size_t kMaxShapeValues = 256;
+inline constexpr size_t kMaxArguments = 1024;
+inline constexpr size_t kMaxLaunches = 64;
+inline constexpr size_t kMaxDefines = 256;  // Of one launch.
 
 using SharedBytes = std::shared_ptr<const std::string>;
 

@@ -51,19 +51,21 @@ class ProblemReader {
     problem.name = file.contains("name") ? Text(file.get("name"), "name") : path_.stem().string();
     problem.exact = Texts(file.get("exact"), "exact");
     problem.warm_cache = Choice(file.get("cache"), "cache", {"cold", "warm"}) == 1;
-    problem.shape = Values(file.get("shape"), "shape");
-    problem.defaults = Values(file.get("defaults"), "defaults");
+    problem.shape = Values(file.get("shape"), "shape", kMaxShapeValues);
+    problem.defaults = Values(file.get("defaults"), "defaults", kMaxParameters);
     problem.defaults_origin = Place(file.get("defaults"));
     for (const auto& [name, node] : Entries(Table(file.get("parameters"), "parameters"))) {
       if (name == "constraints") Misplaced(node, name);
       problem.space.parameters.push_back({name, Formula(node, "parameter " + name)});
     }
     problem.space.constraints = Formulas(file.get("constraints"), "constraint");
-    for (const Node* node : Items(file.get("argument"))) {
+    for (const Node* node : Tables(file, "argument", kMaxArguments)) {
       problem.arguments.push_back(ReadArgument(node));
     }
-    for (const Node* node : Items(file.get("launch"))) problem.launches.push_back(ReadLaunch(node));
-    for (const Node* node : Items(file.get("reference"))) {
+    for (const Node* node : Tables(file, "launch", kMaxLaunches)) {
+      problem.launches.push_back(ReadLaunch(node));
+    }
+    for (const Node* node : Tables(file, "reference", kMaxLaunches)) {
       problem.reference.push_back(ReadLaunch(node));
     }
     if (problem.space.parameters.empty() && problem.launches.empty()) {
@@ -106,8 +108,17 @@ class ProblemReader {
       if (keys.empty() || std::ranges::find(keys, key) != keys.end()) continue;
       if (key == "constraints" || key == "exact" || key == "cache") Misplaced(value, key);
       Fail(value, absl::StrCat("unknown key ", key, " in ", what, Suggestion(key, keys)));
+      break;
     }
     return *node->as_table();
+  }
+
+  // Each may name files, so they are counted before any is read.
+  std::vector<const Node*> Tables(const toml::table& file, std::string_view key, size_t most) {
+    std::vector<const Node*> tables = Items(file.get(key));
+    if (tables.size() <= most) return tables;
+    Fail(tables[most], absl::StrCat("more [[", key, "]] tables than the limit of ", most));
+    return {};
   }
 
   const Node* Required(const toml::table& table, std::string_view key) {
@@ -157,10 +168,14 @@ class ProblemReader {
     return list;
   }
 
-  Bindings Values(const Node* table, std::string_view what) {
+  Bindings Values(const Node* table, std::string_view what, size_t most) {
     Bindings values;
     for (const auto& [name, node] : Entries(Table(table, what))) {
       if (name == "constraints" || (name == "exact" && node->is_array())) Misplaced(node, name);
+      if (values.size() == most) {
+        Fail(node, absl::StrCat("more values in [", what, "] than the limit of ", most));
+        break;
+      }
       values[name] = Literal(node, name);
     }
     return values;
@@ -185,11 +200,10 @@ class ProblemReader {
   }
 
   SharedBytes Data(const Node* node, ElementType type) {
-    if (node == nullptr) return nullptr;
+    if (node == nullptr || !status_.ok()) return nullptr;
     const std::filesystem::path file = path_.parent_path() / Text(node, "a file name");
-    const absl::StatusOr<std::string> elements =
-        ParseNpy(Take(node, read_(file, kMaxDataBytes)), type);
-    if (elements.ok()) return Share(*elements);
+    absl::StatusOr<std::string> elements = ParseNpy(Take(node, read_(file, kMaxDataBytes)), type);
+    if (elements.ok()) return Share(*std::move(elements));
     Fail(node, At(file.string(), elements.status()).message());
     return nullptr;
   }
@@ -246,6 +260,7 @@ class ProblemReader {
       const Node* source = ForApi(sources, "source", api);
       if (source == nullptr || (source == sources && ApiOfFile(source) != api)) continue;
       const Words options = Texts(ForApi(table.get("options"), "options", api), "options");
+      if (!status_.ok()) break;
       launch.sources[api] =
           Take(source, ReadSource(path_.parent_path(), Text(source, "source"), options, read_));
     }
@@ -272,12 +287,8 @@ absl::StatusOr<Problem> ReadProblem(const std::filesystem::path& path, const Fil
   HONE_ASSIGN_OR_RETURN(const std::string bytes, read(path, kMaxProblemBytes));
   const absl::StatusOr<std::string> text = DecodeText(bytes);
   if (!text.ok()) return At(path.string(), text.status());
-  try {
-    return ProblemReader(path, read).Read(toml::parse(*text));
-  } catch (const toml::parse_error& error) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path.string(), ":", error.source().begin.line, ": ", error.description()));
-  }
+  HONE_ASSIGN_OR_RETURN(const toml::table file, ParseToml(*text, path.native()));
+  return ProblemReader(path, read).Read(file);
 }
 
 }  // namespace hone

@@ -7,6 +7,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "hone/backends/kernel_source.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 #include "re2/re2.h"
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr size_t kMaxSourceBytes = size_t{16} << 20;
 constexpr size_t kMaxIncludeDepth = 64;
 constexpr int kMaxIncludes = 10'000;
-constexpr std::string_view kSpirvMagic = "\x03\x02\x23\x07";
+constexpr size_t kMaxIncludeFolders = 64;
 
 // Whether a block comment is open at the end of `line`.
 bool EndsInComment(std::string_view line, bool in_comment) {
@@ -48,31 +49,35 @@ class IncludeExpander {
 
   // Appends the file. Conditionals stay for the compiler, which also deals with include guards.
   absl::Status Expand(const fs::path& file, std::string_view bytes) {
-    static constexpr LazyRE2 kInclude = {R"(\s*#\s*include\b\s*(?:["<]([^">]+)[">])?(.*))",
-                                         RE2::Latin1};
-    static constexpr LazyRE2 kPragmaOnce = {R"(\s*#\s*pragma\s+once\b.*)", RE2::Latin1};
+    static constexpr LazyRE2 kInclude = {R"(#\s*include\b\s*(?:["<]([^">]+)[">])?)", RE2::Latin1};
+    static constexpr LazyRE2 kPragmaOnce = {R"(^#\s*pragma\s+once\b)", RE2::Latin1};
     absl::StatusOr<std::string> text = DecodeText(bytes);
     if (!text.ok()) return At(file.string(), text.status());
-    open_.push_back(file);
+    bytes_ += bytes.size();
+    open_.push_back({file});
     std::string closing;
     bool in_comment = false;
-    int number = 0;
     for (const std::string_view line : absl::StrSplit(*text, '\n')) {
-      ++number;
-      const bool directive =
-          !in_comment && absl::StripLeadingAsciiWhitespace(line).starts_with('#');
+      const int number = ++open_.back().line;
+      std::string_view rest = absl::StripLeadingAsciiWhitespace(line);
+      const bool directive = !in_comment && rest.starts_with('#');
+      const std::string_view word =
+          directive ? absl::StripLeadingAsciiWhitespace(rest.substr(1)) : "";
       std::string name;
-      std::string rest;
-      if (directive && RE2::FullMatch(line, *kInclude, &name, &rest)) {
-        HONE_RETURN_IF_ERROR(At(absl::StrCat(file.string(), ":", number), Include(name)));
+      if (word.starts_with("include") && RE2::Consume(&rest, *kInclude, &name)) {
+        HONE_RETURN_IF_ERROR(Include(name));
         absl::StrAppend(&code_, LineDirective(number, file), name.empty() ? "" : rest, "\n");
-      } else if (directive && closing.empty() && RE2::FullMatch(line, *kPragmaOnce)) {
+      } else if (word.starts_with("pragma") && closing.empty() &&
+                 RE2::PartialMatch(rest, *kPragmaOnce)) {
         const std::string guard = absl::StrCat("HONE_ONCE_", Number(file));
         absl::StrAppend(&code_, "#ifndef ", guard, "\n#define ", guard, "\n",
                         LineDirective(number + 1, file));
         closing = "#endif\n";
+        ++open_.back().conditionals;
       } else {
-        absl::StrAppend(&code_, line, "\n");
+        if (word.starts_with("if")) ++open_.back().conditionals;
+        if (word.starts_with("endif")) --open_.back().conditionals;
+        code_.append(line) += '\n';
       }
       in_comment = EndsInComment(line, in_comment);
     }
@@ -84,32 +89,51 @@ class IncludeExpander {
   std::string& code() { return code_; }
 
  private:
+  struct OpenFile {
+    fs::path path;
+    int line = 0;
+    int conditionals = 0;  // Those that are open at that line.
+  };
+
   size_t Number(const fs::path& file) {
     return numbers_.try_emplace(file, numbers_.size()).first->second;
+  }
+
+  template <typename... Parts>
+  absl::Status Error(const Parts&... parts) const {
+    return absl::InvalidArgumentError(
+        absl::StrCat(open_.back().path.string(), ":", open_.back().line, ": ", parts...));
   }
 
   // An include that cannot be expanded becomes an #error, since it may stand in a branch that is
   // never compiled.
   absl::Status Include(const std::string& name) {
-    if (open_.size() >= kMaxIncludeDepth || ++includes_ > kMaxIncludes ||
-        code_.size() > kMaxSourceBytes) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("includes exceed the limits: ", kMaxIncludeDepth, " deep, ", kMaxIncludes,
-                       " in all, and ", kMaxSourceBytes, " bytes"));
+    if (open_.size() > kMaxIncludeDepth) {
+      return Error("includes are nested deeper than the limit of ", kMaxIncludeDepth);
     }
+    if (++includes_ > kMaxIncludes) return Error("more includes than the limit of ", kMaxIncludes);
     if (name.empty()) {
       code_ += "#error an include must name its file, not a macro\n";
       return absl::OkStatus();
     }
     std::vector<fs::path> folders = folders_;
-    folders.insert(folders.begin(), open_.back().parent_path());
+    folders.insert(folders.begin(), open_.back().path.parent_path());
     for (const fs::path& folder : folders) {
       const fs::path file = (folder / name).lexically_normal();
-      // A file inside itself is either guarded, and so empty, or endless.
-      if (std::ranges::find(open_, file) != open_.end()) return absl::OkStatus();
+      if (const auto outer = std::ranges::find(open_, file, &OpenFile::path);
+          outer != open_.end()) {
+        // Inside itself, a guarded file is empty.
+        if (std::ranges::any_of(outer, open_.end(), &OpenFile::conditionals))
+          return absl::OkStatus();
+        return Error(name, " includes itself without end; give it an include guard");
+      }
       const absl::StatusOr<std::string> bytes = read_(file, kMaxSourceBytes);
       if (absl::IsNotFound(bytes.status())) continue;
-      if (!bytes.ok()) return bytes.status();
+      if (!bytes.ok()) return Error(bytes.status().message());
+      if (bytes_ + bytes->size() > kMaxSourceBytes) {
+        return Error("with its includes, the source is larger than the limit of ", kMaxSourceBytes,
+                     " bytes");
+      }
       code_ += LineDirective(1, file);
       return Expand(file, *bytes);
     }
@@ -120,9 +144,10 @@ class IncludeExpander {
 
   const FileReader& read_;
   const std::vector<fs::path> folders_;
-  std::vector<fs::path> open_;
+  std::vector<OpenFile> open_;
   std::map<fs::path, size_t> numbers_;
   int includes_ = 0;
+  size_t bytes_ = 0;
   std::string code_;
 };
 
@@ -149,8 +174,12 @@ absl::StatusOr<Source> ReadSource(const fs::path& folder, const std::string& nam
       source.options.push_back(options[at]);
     }
   }
+  if (include_folders.size() > kMaxIncludeFolders) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("more -I options than the limit of ", kMaxIncludeFolders));
+  }
   HONE_ASSIGN_OR_RETURN(std::string bytes, read(file, kMaxSourceBytes));
-  if (bytes.substr(0, kSpirvMagic.size()) == kSpirvMagic) {
+  if (IsSpirv(bytes)) {
     source.code = Share(std::move(bytes));
     return source;
   }

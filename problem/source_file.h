@@ -14,7 +14,7 @@
 
 namespace hone {
 
-inline constexpr size_t kMaxProblemBytes = size_t{4} << 20;
+inline constexpr size_t kMaxProblemBytes = size_t{1} << 20;
 inline constexpr size_t kMaxDataBytes = size_t{1} << 31;
 
 // Gives a file's bytes as ReadFile does, and kNotFound for a missing one.

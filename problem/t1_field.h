@@ -32,9 +32,11 @@ struct T1Reading {
   // Expression texts: each parameter's list of values, and each dimension of ProblemSize.
   std::map<std::string, std::string> values;
   std::vector<std::string> problem_size;
+  size_t translated_bytes = 0;
 
-  // The same expression in hone's terms, without ProblemSize[0] and max(PARAMETER).
-  std::string Translate(std::string_view expression) const;
+  // The same expression in hone's terms, without ProblemSize[0] and max(PARAMETER). None once the
+  // file's expressions together have grown past kMaxProblemBytes that way.
+  std::optional<std::string> Translate(std::string_view expression);
 };
 
 // A place in a T1 file, which may be empty.
@@ -82,7 +84,11 @@ class T1Field {
   }
 
   // One item may stand for a list of one.
-  std::vector<T1Field> Items() const {
+  std::vector<T1Field> Items(size_t most = kMaxArguments) const {
+    if (json_->items().size() > most) {
+      Fail(absl::StrCat("has more items than the limit of ", most));
+      return {};
+    }
     if (*this && json_->get_if<Json::Array>() == nullptr) return {*this};
     std::vector<T1Field> items;
     for (const Json& item : json_->items()) {
@@ -121,7 +127,14 @@ class T1Field {
   // A string is an expression, and anything else stands for itself.
   Expression Formula() const {
     if (json_->get_if<std::string>() == nullptr) return Expression::Literal(Literal(), Origin());
-    return {reading_->Translate(json_->text()), Origin()};
+    const std::optional<std::string> text = reading_->Translate(json_->text());
+    if (!text) {
+      Fail(
+          absl::StrCat("with ProblemSize and the parameters' values written out, the expressions "
+                       "are longer than the limit of ",
+                       kMaxProblemBytes, " bytes"));
+    }
+    return {text.value_or("0"), Origin()};
   }
 
  private:

@@ -30,7 +30,7 @@ void ReadShape(const T1Field& size, Problem& problem) {
 
 void ReadParameters(const T1Field& parameters, Problem& problem) {
   std::map<std::string, std::string> lists;
-  for (const T1Field& field : parameters.Items()) {
+  for (const T1Field& field : parameters.Items(kMaxParameters)) {
     field.AllowKeys({"Name", "Type", "Values", "Default"});
     field["Type"].Choice({"int", "uint", "float", "double", "bool", "string"});
     const std::string name = field.Required("Name").Text();
@@ -47,8 +47,11 @@ void ReadParameters(const T1Field& parameters, Problem& problem) {
 }
 
 // Kernel Tuner and KTT do not start from the defaults, so published files have impossible ones.
-void DropImpossibleDefaults(const T1Field& parameters, Problem& problem) {
+absl::Status DropImpossibleDefaults(const T1Field& parameters, Problem& problem) {
   const Bindings constants = Constants(problem.shape, {});
+  // A mistake in the space itself must not pass for one in the defaults.
+  if (absl::Status status = CheckConfig(problem.space, constants, {}); IsBadInput(status))
+    return status;
   for (const Parameter& parameter : problem.space.parameters) {
     const auto value = problem.defaults.find(parameter.name);
     if (value == problem.defaults.end()) continue;
@@ -57,12 +60,13 @@ void DropImpossibleDefaults(const T1Field& parameters, Problem& problem) {
                                  " is not among its Values, so the first valid one stands in"));
     problem.defaults.erase(value);
   }
-  if (problem.defaults.empty()) return;
+  if (problem.defaults.empty()) return absl::OkStatus();
   const absl::StatusOr<Space> space =
       Space::Create(problem.space, {constants, PlanFilter(problem.defaults)});
-  if (space.ok() && !space->WhyEmpty()) return;
+  if (space.ok() && !space->WhyEmpty()) return absl::OkStatus();
   parameters.Note("the Defaults break a condition, so the first configuration that runs stands in");
   problem.defaults.clear();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> ReadDevice(const T1Field& device, const Problem& problem) {
@@ -207,7 +211,7 @@ absl::StatusOr<T1Problem> Read(const T1Field& file, const Bindings& changes, boo
   if (problem.name.empty()) problem.name = reading.path.stem().string();
   ReadShape(kernel["ProblemSize"], problem);
   ReadParameters(parameters, problem);
-  for (const T1Field& condition : file["ConfigurationSpace"]["Conditions"].Items()) {
+  for (const T1Field& condition : file["ConfigurationSpace"]["Conditions"].Items(kMaxConstraints)) {
     condition.AllowKeys({"Expression", "Parameters"});  // The list is often wrong, and not needed.
     problem.space.constraints.push_back(condition.Required("Expression").Formula());
   }
@@ -226,7 +230,7 @@ absl::StatusOr<T1Problem> Read(const T1Field& file, const Bindings& changes, boo
 
   HONE_RETURN_IF_ERROR(reading.cannot_run);
   HONE_RETURN_IF_ERROR(Validate(problem));
-  DropImpossibleDefaults(parameters, problem);
+  HONE_RETURN_IF_ERROR(DropImpossibleDefaults(parameters, problem));
   if (const T1Field output = file["General"]["OutputFile"]) {
     output.Note("hone keeps the results in its cache; `bench export` writes them as T4");
   }
@@ -254,28 +258,31 @@ absl::StatusOr<T1Problem> Open(const std::filesystem::path& path, const Bindings
 
 }  // namespace
 
-std::string T1Reading::Translate(std::string_view expression) const {
+std::optional<std::string> T1Reading::Translate(std::string_view expression) {
   static constexpr LazyRE2 kSpecial = {
       R"((?s)(.*?)\b((max|min|len|sum)\s*\(\s*(\w+)\s*\)|ProblemSize\b(?:\s*\[\s*([0-2])\s*\])?))"};
   std::string text;
   std::string before, found, function, argument, index;
-  while (text.size() <= kMaxProblemBytes &&
+  while (translated_bytes + text.size() <= kMaxProblemBytes &&
          RE2::Consume(&expression, *kSpecial, &before, &found, &function, &argument, &index)) {
-    const std::string sizes = absl::StrCat("[", absl::StrJoin(problem_size, ", "), "]");
+    const auto sizes = [&] { return absl::StrCat("[", absl::StrJoin(problem_size, ", "), "]"); };
     const auto list = values.find(argument);
     if (list != values.end()) {
       found = function + list->second;
     } else if (argument == "ProblemSize") {
-      found = absl::StrCat(function, "(", sizes, ")");
+      found = absl::StrCat(function, "(", sizes(), ")");
     } else if (function.empty() && !index.empty()) {
       const size_t axis = index[0] - '0';
       if (axis < problem_size.size()) found = problem_size[axis];
     } else if (function.empty() && !problem_size.empty()) {
-      found = problem_size.size() == 1 ? problem_size.front() : sizes;
+      found = problem_size.size() == 1 ? problem_size.front() : sizes();
     }
     absl::StrAppend(&text, before, found);
   }
-  return absl::StrCat(text, expression);
+  text += expression;
+  translated_bytes += text.size();
+  if (translated_bytes > kMaxProblemBytes) return {};
+  return text;
 }
 
 absl::StatusOr<T1Problem> ReadT1Problem(const std::filesystem::path& path, const Bindings& changes,

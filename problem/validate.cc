@@ -21,6 +21,22 @@ bool Contains(const NameList& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+absl::Status CheckCount(std::string_view origin, std::string_view what, size_t count, size_t most) {
+  if (count <= most) return absl::OkStatus();
+  return Invalid(origin, "more ", what, " than the limit of ", most);
+}
+
+absl::Status CheckCounts(const Problem& problem) {
+  const std::string& name = problem.name;
+  absl::Status status = CheckCount(name, "shape values", problem.shape.size(), kMaxShapeValues);
+  status.Update(CheckCount(name, "parameters", problem.space.parameters.size(), kMaxParameters));
+  status.Update(CheckCount(name, "constraints", problem.space.constraints.size(), kMaxConstraints));
+  status.Update(CheckCount(name, "arguments", problem.arguments.size(), kMaxArguments));
+  status.Update(CheckCount(name, "launches", problem.launches.size(), kMaxLaunches));
+  status.Update(CheckCount(name, "references", problem.reference.size(), kMaxLaunches));
+  return status;
+}
+
 // The names that expressions may read.
 struct Scopes {
   NameList constants;
@@ -93,6 +109,11 @@ absl::Status CheckArgument(const Argument& argument, const Scopes& scopes) {
 absl::Status CheckLaunch(const LaunchSpec& launch, const NameList& arguments, const NameList& known,
                          const Scopes& scopes) {
   if (launch.sources.empty()) return Invalid(launch.origin, "a launch needs a source");
+  HONE_RETURN_IF_ERROR(CheckCount(launch.origin, "defines", launch.defines.size(), kMaxDefines));
+  if (launch.arguments) {
+    HONE_RETURN_IF_ERROR(
+        CheckCount(launch.origin, "arguments", launch.arguments->size(), kMaxArguments));
+  }
   if (launch.sources.contains(Api::kOpenCl) && launch.entry.empty()) {
     return Invalid(launch.origin, "an OpenCL launch needs an entry: the kernel's name");
   }
@@ -162,6 +183,7 @@ absl::Status CheckNames(const Problem& problem, const Scopes& scopes) {
 }  // namespace
 
 absl::Status Validate(const Problem& problem) {
+  HONE_RETURN_IF_ERROR(CheckCounts(problem));
   Scopes scopes = {.constants = Names(Constants(problem.shape, {}))};
   scopes.all = scopes.constants;
   for (const Parameter& parameter : problem.space.parameters) {

@@ -44,6 +44,7 @@ std::string Suggestion(std::string_view name, const std::vector<std::string>& kn
   const std::string* closest = nullptr;
   size_t closest_distance = (name.size() + 1) / 3 + 1;
   for (const std::string& candidate : known) {
+    if (candidate.size() >= name.size() + closest_distance) continue;
     if (const size_t distance = EditDistance(name, candidate); distance < closest_distance) {
       closest = &candidate;
       closest_distance = distance;

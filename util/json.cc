@@ -13,13 +13,14 @@ namespace hone {
 namespace {
 
 constexpr size_t kMaxDepth = 64;
-constexpr size_t kMaxValues = 20'000'000;
+constexpr size_t kMaxValues = 1'000'000;  // In the tree at once.
 constexpr size_t kLongestMessage = 240;
 
 // Takes nlohmann's SAX events.
 class TreeBuilder {
  public:
-  TreeBuilder(JsonDocument& document, size_t length) : document_(document), length_(length) {}
+  TreeBuilder(JsonDocument& document, size_t length, const JsonSink& sink)
+      : document_(document), length_(length), sink_(sink) {}
 
   bool null() { return Add({}); }
   bool boolean(bool truth) { return Add({truth}); }
@@ -43,63 +44,104 @@ class TreeBuilder {
   bool parse_error(size_t position, const std::string& /*token*/, const std::exception& error) {
     if (position > length_) document_.unclosed = static_cast<int>(open_.size());
     const std::string_view message = error.what();
-    return Fail(message.substr(message.find("] ") + 2, kLongestMessage));
+    return Fail("not valid JSON: ", message.substr(message.find("] ") + 2, kLongestMessage));
   }
 
  private:
-  bool Fail(std::string_view cause) {
-    document_.status = absl::InvalidArgumentError(absl::StrCat("not valid JSON: ", cause));
+  static constexpr size_t kItemDepth = 2;
+
+  template <typename... Parts>
+  bool Fail(const Parts&... cause) {
+    document_.status = absl::InvalidArgumentError(absl::StrCat(cause...));
     return false;
   }
 
-  bool Add(Json value) {
-    if (++count_ > kMaxValues) return Fail(absl::StrCat("the limit is ", kMaxValues, " values"));
-    if (open_.empty()) {
-      latest_ = &(document_.root = std::move(value));
-    } else if (auto* array = std::get_if<Json::Array>(&open_.back()->held)) {
-      latest_ = &array->emplace_back(std::move(value));
-    } else {
-      auto& object = std::get<Json::Object>(open_.back()->held);
-      object.push_back({std::move(key_), std::move(value)});
-      latest_ = &object.back().value;
+  // Null past the limit.
+  Json* Place(Json&& value) {
+    if (open_.size() == kItemDepth) count_before_item_ = count_;
+    if (++count_ > kMaxValues) {
+      Fail("more JSON values than the limit of ", kMaxValues);
+      return nullptr;
     }
-    return true;
+    if (open_.empty()) return &(document_.root = std::move(value));
+    if (auto* array = std::get_if<Json::Array>(&open_.back()->held)) {
+      return &array->emplace_back(std::move(value));
+    }
+    auto& object = std::get<Json::Object>(open_.back()->held);
+    object.push_back({std::move(key_), std::move(value)});
+    return &object.back().value;
   }
 
-  bool Open(Json container) {
-    if (open_.size() == kMaxDepth) return Fail(absl::StrCat("the limit is ", kMaxDepth, " levels"));
-    if (!Add(std::move(container))) return false;
-    open_.push_back(latest_);
-    return true;
+  bool Add(Json&& value) { return Place(std::move(value)) != nullptr && Offer(); }
+
+  bool Open(Json&& container) {
+    if (open_.size() == kMaxDepth) return Fail("nested deeper than the limit of ", kMaxDepth);
+    open_.push_back(Place(std::move(container)));
+    return open_.back() != nullptr;
   }
 
   bool Close() {
     open_.pop_back();
-    return true;
+    return Offer();
+  }
+
+  // Offers the value that has just ended to the sink, if it is an item.
+  bool Offer() {
+    if (open_.size() != kItemDepth || !sink_ || document_.root.members().empty()) return true;
+    auto* array = std::get_if<Json::Array>(&open_.back()->held);
+    auto* object = std::get_if<Json::Object>(&open_.back()->held);
+    const absl::StatusOr<bool> taken =
+        array != nullptr ? sink_(document_.root, "", array->back())
+                         : sink_(document_.root, object->back().key, object->back().value);
+    document_.status = taken.status();
+    if (taken.value_or(false)) {
+      array != nullptr ? array->pop_back() : object->pop_back();
+      count_ = count_before_item_;
+    }
+    return taken.ok();
   }
 
   JsonDocument& document_;
   const size_t length_;
+  const JsonSink& sink_;
   std::vector<Json*> open_;
-  Json* latest_ = nullptr;
   std::string key_;
   size_t count_ = 0;
+  size_t count_before_item_ = 0;
 };
+
+// The length of the string or comment that starts `text`, or else 1.
+size_t TokenLength(std::string_view text) {
+  size_t last = 0;
+  if (text[0] == '"') {
+    for (last = 1; last < text.size() && text[last] != '"';) last += text[last] == '\\' ? 2 : 1;
+  } else if (text.starts_with("//")) {
+    last = text.find('\n');
+  } else if (text.starts_with("/*")) {
+    last = std::min(text.find("*/", 2), text.size()) + 1;
+  }
+  return std::min(last, text.size() - 1) + 1;
+}
 
 std::string WithNullForNonNumbers(std::string_view text) {
   std::string plain;
-  plain.reserve(text.size());
-  bool in_string = false;
-  while (!text.empty()) {
-    size_t skipped = 0;
-    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
-      if (!in_string && text.starts_with(word)) skipped = word.size();
+  plain.reserve(text.size() + text.size() / 3);
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    size_t length = 0;
+    if (rest[0] == 'N' || rest[0] == 'I' || rest[0] == '-') {
+      for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (rest.starts_with(word)) length = word.size();
+      }
     }
-    const size_t step = std::min<size_t>(in_string && text[0] == '\\' ? 2 : 1, text.size());
-    if (text[0] == '"') in_string = !in_string;
-    plain += skipped > 0 ? "null" : text.substr(0, step);
-    text.remove_prefix(std::max(skipped, step));
+    if (length > 0) {
+      plain.append(text, copied, at - copied) += "null";
+      copied = at + length;
+    }
+    at += length > 0 ? length : TokenLength(rest);
   }
+  plain.append(text, copied);
   return plain;
 }
 
@@ -133,13 +175,13 @@ const Json& Json::operator[](std::string_view key) const {
   return found == members().end() ? kNull : found->value;
 }
 
-JsonDocument ParseJson(std::string_view text) {
+JsonDocument ParseJson(std::string_view text, const JsonSink& sink) {
   std::string plain;
   if (absl::StrContains(text, "NaN") || absl::StrContains(text, "Infinity")) {
     text = plain = WithNullForNonNumbers(text);
   }
   JsonDocument document;
-  TreeBuilder builder(document, text.size());
+  TreeBuilder builder(document, text.size(), sink);
   nlohmann::json::sax_parse(text.begin(), text.end(), &builder,
                             nlohmann::json::input_format_t::json, /*strict=*/true,
                             /*ignore_comments=*/true);

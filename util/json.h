@@ -2,6 +2,7 @@
 #define HONE_UTIL_JSON_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace hone {
 
@@ -65,8 +67,14 @@ struct JsonDocument {
   int unclosed = 0;
 };
 
+// Is offered each item of a member of the root, with its key if it has one, as soon as it is whole.
+// `root` is all that has been read, so its last member is the one in question. An item that it
+// takes, by returning true, stays out of the tree. An error ends the parse.
+using JsonSink =
+    std::function<absl::StatusOr<bool>(const Json& root, std::string_view key, const Json& item)>;
+
 // Also takes comments, and as null the NaN and Infinity that Python writes.
-JsonDocument ParseJson(std::string_view text);
+JsonDocument ParseJson(std::string_view text, const JsonSink& sink = nullptr);
 
 }  // namespace hone
 

@@ -27,13 +27,6 @@
 namespace hone::vulkan {
 namespace {
 
-constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
-constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
-
-bool IsSpirv(std::string_view code) {
-  return code.starts_with(kLittleEndianMagic) || code.starts_with(kBigEndianMagic);
-}
-
 absl::StatusOr<Shader> LoadSpirv(std::string_view code, uint32_t api_version) {
   if (code.size() % sizeof(uint32_t) != 0) {
     return absl::InvalidArgumentError("the SPIR-V is cut short: its size is no multiple of 4");

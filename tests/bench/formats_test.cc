@@ -122,6 +122,15 @@ TEST_F(T1Test, WhatCannotBeFollowedIsAnErrorThatNamesItsPlace) {
   for (const auto& [edits, message] : cases) EXPECT_THAT(Read(edits), FailsWith(message));
 }
 
+TEST_F(T1Test, ExpressionsCannotMultiplyAParametersValuesWithoutEnd) {
+  std::string sum = "0";
+  for (int i = 0; i < 150; ++i) sum += " + max(tile)";
+  EXPECT_THAT(
+      Read({{"[1] +", "[1" + std::string(10'000, ' ') + "] +"}, {"<= 128", "<= " + sum}}),
+      FailsWith(
+          "Conditions[0].Expression: with ProblemSize and the parameters' values written out"));
+}
+
 TEST_F(T1Test, TheSearchAndTheTightestBudgetsAreKept) {
   ASSERT_OK_AND_ASSIGN(T1Problem file, Read(With(R"(
       "Search": {"Name": "genetic_algorithm", "Attributes": [{"Name": "popsize", "Value": "5"}]},
@@ -228,9 +237,47 @@ TEST(RecordingTest, AKernelTunerCacheThatIsCutAnywhereKeepsItsWholeLines) {
   EXPECT_THAT(Recorded(absl::StrReplaceAll(text, {{"\"3\":", "\"3\""}})), FailsWith("line 4"));
 }
 
+TEST(RecordingTest, WhatAFileSaysAboutItsEntriesMayFollowThem) {
+  ASSERT_OK_AND_ASSIGN(
+      std::vector<Trial> trials,
+      Recorded(R"({"cache": {"1": {"a": 1, "time": 2}}, "tune_params_keys": ["a"]})"));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("a=1 ok 2"));
+  ASSERT_OK_AND_ASSIGN(trials, Recorded(R"({"results": [{"configuration": {"a": 1},
+      "times": {"runtimes": [2]}, "invalidity": "correct"}], "metadata": {"timeunit": "s"}})"));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("a=1 ok 2000"));
+}
+
+TEST(RecordingTest, ATablePastALimitNamesIt) {
+  std::string header;
+  for (int i = 0; i < 250; ++i) absl::StrAppend(&header, "p", i, ",");
+  std::string rows;
+  for (int i = 0; i <= 200'000; ++i) rows += "1\n";
+  EXPECT_THAT(Recorded(header + "time_ms\n" + rows),
+              FailsWith("limit of 200000 for 250 parameters"));
+  EXPECT_THAT(Recorded(std::string(2000, ',') + "time_ms\n"),
+              FailsWith(":1: more columns than the limit"));
+  EXPECT_THAT(Recorded(std::string(300, 'a') + ",time_ms\n"), FailsWith("limit of 256 bytes"));
+}
+
+TEST(JsonTest, ItemsThatASinkTakesStayOutOfTheTree) {
+  std::string offered;
+  const JsonDocument document =
+      ParseJson(R"({"a": [1, [2]], "b": {"c": 3, "d": 4}})",
+                [&](const Json& root, std::string_view key, const Json& item) {
+                  absl::StrAppend(&offered, root.members().back().key, key,
+                                  item.As<Value>()->ToString(), " ");
+                  return key != "d";
+                });
+  EXPECT_EQ(offered, "a1 a[2] bc3 bd4 ");
+  EXPECT_TRUE(document.root["a"].items().empty());
+  ASSERT_EQ(document.root["b"].members().size(), 1);
+  EXPECT_EQ(document.root["b"]["d"].number(), 4);
+}
+
 TEST(JsonTest, DeepNestingIsRefusedAndStringsKeepTheirNaN) {
-  EXPECT_THAT(ParseJson(std::string(100'000, '[')).status, FailsWith("64 levels"));
+  EXPECT_THAT(ParseJson(std::string(100'000, '[')).status, FailsWith("limit of 64"));
   EXPECT_EQ(ParseJson(R"({"a": NaN, "b": "\" NaN"})").root["b"].text(), "\" NaN");
+  EXPECT_EQ(ParseJson("/* 5\" */ {\"a\": NaN, // \"\n \"b\": \"NaN\"}").root["b"].text(), "NaN");
 }
 
 hone::Run AwkwardRun() {

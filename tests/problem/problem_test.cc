@@ -147,7 +147,7 @@ TEST_F(ProblemTest, TheKeyFollowsIncludesButNotTheSpaceOrTheShape) {
 
 TEST_F(ProblemTest, IncludesKeepLineNumbersAndSkipComments) {
   files_["k.cl"] = "/*\n#include \"no.h\"\n*/\n  # include <a.h> // why\nlast";
-  files_["a.h"] = "#include \"k.cl\"\nfrom_a";
+  files_["a.h"] = "#ifndef A\n#define A\n#include \"k.cl\"\n#endif\nfrom_a";
   EXPECT_THAT(Code(), HasSubstr("from_a\n#line 4 \"k.cl\"\n // why\nlast"));
   EXPECT_THAT(Code(), Not(HasSubstr("#error")));
   files_.erase("a.h");
@@ -160,7 +160,60 @@ TEST_F(ProblemTest, IncludesThatMultiplyAreRefused) {
     const std::string line = absl::StrCat("#include \"", level + 1, ".h\"\n");
     files_[absl::StrCat(level, ".h")] = line + line;
   }
-  EXPECT_THAT(Read(), FailsWith("includes exceed the limits"));
+  EXPECT_THAT(Read(), FailsWith("more includes than the limit of 10000"));
+  files_["39.h"] = std::string(1 << 20, ' ');
+  EXPECT_THAT(Read(), FailsWith("38.h:2: with its includes, the source is larger than the limit"));
+  for (int level = 0; level < 70; ++level) {
+    files_[absl::StrCat(level, ".h")] = absl::StrCat("#include \"", level + 1, ".h\"\n");
+  }
+  EXPECT_THAT(Read(), FailsWith("63.h:1: includes are nested deeper than the limit of 64"));
+}
+
+TEST_F(ProblemTest, AFileMayIncludeItselfOnlyBehindAGuard) {
+  files_["k.cl"] = "#if A\n#endif\n#include \"a.h\"\n";
+  files_["a.h"] = "\n#include \"k.cl\"\n";
+  EXPECT_THAT(Read(), FailsWith("a.h:2: k.cl includes itself without end"));
+  files_["a.h"] = "#pragma once\n#include \"k.cl\"\n";
+  EXPECT_OK(Read());
+}
+
+TEST_F(ProblemTest, SpirvOfEitherByteOrderIsKeptAsItIs) {
+  for (const char* magic : {"\x03\x02\x23\x07", "\x07\x23\x02\x03"}) {
+    files_["k.cl"] = magic + std::string("\0\r\n\0", 4);
+    EXPECT_EQ(Code(), files_["k.cl"]);
+  }
+}
+
+// The text for each number below `count`, which replaces the $.
+std::string Numbered(std::string_view text, int count) {
+  std::string all;
+  for (int i = 0; i < count; ++i) all += absl::StrReplaceAll(text, {{"$", absl::StrCat(i)}});
+  return all;
+}
+
+TEST_F(ProblemTest, AFilePastALimitNamesIt) {
+  const auto with = [&](const std::string& lines) {
+    return Read("n = 1000", "n = 1000\n" + lines);
+  };
+  const std::string dots = Numbered("a.", 10'000);
+  for (const std::string& line :
+       {"x = " + std::string(100'000, '['), "x = " + Numbered("{a=", 100), dots + "a = 1",
+        "[" + dots + "a]", "x = {" + Numbered("'='.", 100)}) {
+    EXPECT_THAT(with(line), FailsWith("p.toml:4: nested deeper than the limit of 64"));
+  }
+  const std::string text = dots + std::string(100, '[');
+  EXPECT_OK(
+      with(absl::StrCat("a = \"\\\"", text, "\" # ", text, "\nb = '''\n'", text, "''''\nc = ''")));
+  EXPECT_THAT(with(Numbered("s$ = 1\n", 256)),
+              FailsWith("more values in [shape] than the limit of 256"));
+  EXPECT_THAT(with(Numbered("[[launch]]\n", 64)),
+              FailsWith("more [[launch]] tables than the limit of 64"));
+  EXPECT_THAT(Read("HALF =", Numbered("D$ = 1, ", 256) + "HALF ="),
+              FailsWith("more defines than the limit of 256"));
+  ASSERT_OK_AND_ASSIGN(const Problem problem, Read("length = \"n\"", "length = \"n**4\""));
+  EXPECT_THAT(
+      CheckShape(problem, Constants(problem.shape, {})),
+      FailsWith("1000000000000 elements of float32 are more than the limit of 274877906944 bytes"));
 }
 
 TEST(FurtherShapesTest, StayInTheBucketAndHaveRaggedEdges) {

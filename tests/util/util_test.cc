@@ -23,6 +23,7 @@ TEST(FilesTest, TextLosesItsByteOrderMarkAndCarriageReturns) {
 TEST(FilesTest, RefusesWhatIsMissingOrPastTheLimit) {
   EXPECT_TRUE(absl::IsNotFound(ReadFile(NewFolder() / "absent", 100).status()));
   EXPECT_THAT(ReadFile("/dev/zero", 100), FailsWith("is a device"));
+  EXPECT_THAT(ReadFile("/proc/self/maps", 100), FailsWith("limit of 100 bytes"));
   EXPECT_THAT(ReadFile(NewFolder(), 1 << 20), FailsWith("Is a directory"));
 }
 

@@ -1,4 +1,4 @@
-#include "hone/bench/kernel_outline.h"
+#include "hone/problem/kernel_outline.h"
 
 #include <algorithm>
 #include <map>
@@ -19,6 +19,13 @@ namespace hone {
 namespace {
 
 using Groups = std::vector<std::string>;
+
+constexpr size_t kMaxCodeBytes = size_t{1} << 20;
+
+absl::Status TooManyArguments() {
+  return absl::InvalidArgumentError(
+      absl::StrCat("more arguments than the limit of ", kMaxArguments));
+}
 
 // The groups of every match.
 std::vector<Groups> FindAll(std::string_view text, const std::string& pattern) {
@@ -86,8 +93,10 @@ class Outliner {
     Groups& kernel = kernels[name - names.begin()];
     outline_.entry = *name;
     RE2::GlobalReplace(&kernel[2], absl::StrCat(attribute, "|#.*"), " ");
+    size_t count = 0;
     for (const std::string_view text : absl::StrSplit(kernel[2], ',', absl::SkipWhitespace())) {
       if (Has(text, R"(\b(image\w+_t|sampler_t)\b)")) return NoImages();
+      if (++count > kMaxArguments) return TooManyArguments();
       Access access = Access::kScalar;
       if (Has(text, R"([*\[])")) {
         access =
@@ -154,14 +163,18 @@ class Outliner {
 
   absl::Status ReadBlocks() {
     std::map<int, std::pair<std::string, Access>> bindings;
+    size_t count = 0;
     for (
         const Groups& block : FindAll(
             code_,
-            R"(([\w \t]*)\blayout\s*\(([^)]*)\)([\w\s]*\b(?:buffer|uniform)\b[\w\s]*)\{([^}]*)\})")) {
+            R"(([\w \t]*)\blayout\s*\(([^)]*)\)([\w\s]*\b(?:buffer|uniform)\b[\w\s]*)\{([^}]*)\}\s*(\w*))")) {
       const std::vector<std::string> members =
           absl::StrSplit(block[3], ';', absl::SkipWhitespace());
+      if (++count > kMaxArguments) return TooManyArguments();
       if (Has(block[1], R"(\bpush_constant\b)")) {
-        for (const std::string& member : members) AddPushConstants(member);
+        count += members.size() + std::ranges::count(block[3], ',');
+        if (count > kMaxArguments) return TooManyArguments();
+        for (const std::string& member : members) HONE_RETURN_IF_ERROR(AddPushConstants(member));
         continue;
       }
       int index = 0;
@@ -174,12 +187,8 @@ class Outliner {
       if (Has(qualifiers, R"(\b(readonly|uniform)\b)")) access = Access::kRead;
       // A block's own name, if it has one, is what tells `a.data` from `b.data`.
       std::string declaration = members.back();
-      std::string instance;
-      if (RE2::PartialMatch(
-              code_, absl::StrCat(RE2::QuoteMeta(block[2] + "{" + block[3]), R"(\}\s*(\w+))"),
-              &instance)) {
-        RE2::Replace(&declaration, R"(\w+\s*(\[.*)?$)", instance);
-      }
+      if (!block[4].empty())
+        RE2::Replace(&declaration, RE2(R"(\w+\s*(\[.*)?$)", RE2::Latin1), block[4]);
       bindings.try_emplace(index, declaration, access);
     }
     int expected = 0;
@@ -194,19 +203,20 @@ class Outliner {
   }
 
   // `uint m, n` declares two.
-  void AddPushConstants(std::string member) {
+  absl::Status AddPushConstants(std::string member) {
     RE2::Replace(&member, R"(\blayout\s*\([^)]*\))", "");
     std::string type;
     for (const std::string_view declarator : absl::StrSplit(member, ',')) {
       const size_t first = outline_.arguments.size();
       AddArgument(absl::StrCat(type, " ", declarator), Access::kScalar);
-      if (outline_.arguments.size() == first) return;
+      if (outline_.arguments.size() == first) break;
       KernelOutline::Argument whole = outline_.arguments.back();
       type = whole.written_type;
       int count = 1;
       RE2::PartialMatch(declarator, R"(\[\s*(\d{1,2})\s*\])", &count);
       count *= std::exchange(whole.lanes, 1);
       if (count == 1) continue;
+      if (first + count > kMaxArguments) return TooManyArguments();
       // hone takes a scalar for each element.
       outline_.arguments.pop_back();
       for (int lane = 0; lane < count; ++lane) {
@@ -214,6 +224,7 @@ class Outliner {
         absl::StrAppend(&outline_.arguments.back().name, "_", lane);
       }
     }
+    return absl::OkStatus();
   }
 
   void AddArgument(std::string_view declaration, Access access) {
@@ -316,6 +327,11 @@ class Outliner {
 
 absl::StatusOr<KernelOutline> OutlineKernel(std::string_view code, Api api,
                                             std::string_view entry) {
+  if (code.size() > kMaxCodeBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("with its includes, it is larger than the limit of ", kMaxCodeBytes,
+                     " bytes; write its problem file by hand"));
+  }
   Outliner outliner(code);
   HONE_RETURN_IF_ERROR(api == Api::kOpenCl ? outliner.ReadOpenCl(entry) : outliner.ReadGlsl());
   return std::move(outliner).Finish();

@@ -1,5 +1,5 @@
-#ifndef HONE_BENCH_KERNEL_OUTLINE_H_
-#define HONE_BENCH_KERNEL_OUTLINE_H_
+#ifndef HONE_PROBLEM_KERNEL_OUTLINE_H_
+#define HONE_PROBLEM_KERNEL_OUTLINE_H_
 
 #include <optional>
 #include <string>
@@ -42,4 +42,4 @@ absl::StatusOr<KernelOutline> OutlineKernel(std::string_view code, Api api, std:
 
 }  // namespace hone
 
-#endif  // HONE_BENCH_KERNEL_OUTLINE_H_
+#endif  // HONE_PROBLEM_KERNEL_OUTLINE_H_
