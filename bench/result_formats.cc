@@ -4,12 +4,11 @@
 #include <string_view>
 #include <thread>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "hone/bench/json_output.h"
+#include "hone/cache/csv_recording.h"
 
 namespace hone {
 namespace {
@@ -51,21 +50,8 @@ std::string T4Result(const Trial& trial) {
        {"hone", JsonObject({{"status", JsonOf(std::string(StatusName(trial.status)))},
                             {"reason", JsonOf(trial.reason)},
                             {"margin_ms", JsonOf(trial.margin_ms)},
+                            {"samples", JsonOf(trial.samples)},
                             {"elapsed_s", JsonOf(trial.elapsed_s)}})}});
-}
-
-std::string CsvCell(const Value& value) {
-  std::string text = value.ToString();
-  if (value.AsNumber()) return text;
-  if (absl::StripLeadingAsciiWhitespace(text).find_first_of("=+-@") == 0)
-    text = absl::StrCat("'", text);
-  if (text.find_first_of(",;\t\r\n\" ") == std::string::npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
-
-std::string CsvLine(const Value::List& cells) {
-  const auto format = [](std::string* out, const Value& cell) { *out += CsvCell(cell); };
-  return absl::StrJoin(cells, ",", format) + "\n";
 }
 
 }  // namespace
@@ -86,20 +72,24 @@ std::string T4Text(const Run& run) {
 
 std::string CsvText(const Run& run) {
   const std::vector<std::string> parameters = run.ParameterNames();
-  Value::List cells(parameters.begin(), parameters.end());
-  cells.insert(cells.end(), {"time_ms", "status", "margin_ms", "samples", "compile_ms", "bench_ms",
-                             "elapsed_s", "reason"});
-  std::string text = CsvLine(cells);
+  std::string text;
+  const auto add = [&](const Value& value, bool present = true) {
+    if (present) text += CsvCell(value);
+    text += ',';
+  };
+  for (const std::string& name : parameters) add(name);
+  absl::StrAppend(&text, absl::StrJoin(kExportedColumns, ","), "\n");
   for (const Trial& trial : run.trials) {
-    cells.clear();
     ForEachValue(trial.config, parameters, [&](size_t, const Value* value) {
-      cells.push_back(value == nullptr ? "" : *value);
+      add(value == nullptr ? Value() : *value, value != nullptr);
     });
-    const auto if_ok = [&](const Value& value) { return trial.ok() ? value : ""; };
-    cells.insert(cells.end(), {if_ok(trial.time_ms), std::string(StatusName(trial.status)),
-                               if_ok(trial.margin_ms), if_ok(trial.samples), trial.compile_ms,
-                               trial.measure_ms, trial.elapsed_s, trial.reason});
-    text += CsvLine(cells);
+    add(trial.time_ms, trial.ok());
+    add(std::string(StatusName(trial.status)));
+    add(trial.margin_ms, trial.ok());
+    add(trial.samples, trial.ok());
+    for (const double time : {trial.compile_ms, trial.measure_ms, trial.elapsed_s}) add(time);
+    add(trial.reason, !trial.reason.empty());
+    text.back() = '\n';
   }
   return text;
 }

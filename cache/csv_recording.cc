@@ -27,9 +27,6 @@ constexpr int kMaxTitleLines = 20;
 constexpr size_t kMaxRows = 5'000'000;
 constexpr size_t kMaxParameterCells = 50'000'000;
 constexpr size_t kMaxNameBytes = 256;
-// The columns that end a table from `bench export`.
-constexpr std::string_view kExportedColumns[] = {"time_ms",    "status",   "margin_ms", "samples",
-                                                 "compile_ms", "bench_ms", "elapsed_s", "reason"};
 // What tools write in place of a number that there is none of.
 constexpr std::string_view kBlanks[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf"};
 
@@ -120,6 +117,7 @@ class Table {
           absl::StrCat(record.size(), " fields, but the header has ", header_.size()));
     }
     record.resize(header_.size());
+    trial.config.reserve(parameters_.size());
     for (const auto& [name, column] : parameters_) {
       // A journal can have trials from before a parameter was added.
       if (record[column].empty() && exported_) continue;
@@ -234,7 +232,7 @@ absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reade
       "more rows than the limit of ", most, " for ", table.parameter_count(), " parameters"));
   if (rows > most) return too_many;
   const std::optional<std::string> ignored = table.IgnoredColumn();
-  absl::flat_hash_set<std::string> seen;
+  absl::flat_hash_set<Bindings> seen;
   std::vector<Trial> trials;
   trials.reserve(rows);
   for (Record record;;) {
@@ -244,7 +242,7 @@ absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reade
     if (trials.size() == most) return too_many;  // A stray quote can mislead the count.
     HONE_RETURN_IF_ERROR(table.Read(record, trials.emplace_back()));
     // The column may be a parameter in the wrong place, and then rows would be lost.
-    if (ignored.has_value() && !seen.insert(ToString(trials.back().config)).second) {
+    if (ignored.has_value() && !seen.insert(trials.back().config).second) {
       return absl::InvalidArgumentError(
           absl::StrCat("repeats a configuration. If ", *ignored,
                        " is a parameter, move it before time_ms; if not, remove it"));

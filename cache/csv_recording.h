@@ -11,6 +11,10 @@
 
 namespace hone {
 
+// The columns that end a table from `bench export`.
+inline constexpr std::string_view kExportedColumns[] = {
+    "time_ms", "status", "margin_ms", "samples", "compile_ms", "bench_ms", "elapsed_s", "reason"};
+
 // Reads a table with a column for each parameter, then time_ms, and optionally status, compile_ms
 // and bench_ms. Errors begin with `file_name` and the line.
 absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,

@@ -138,6 +138,7 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
   Trial& trial = entry.trial;
   const Json::Object& parameters = result["configuration"].members();
   if (parameters.size() > kMaxParameters) return TooManyParameters();
+  trial.config.reserve(parameters.size());
   for (const auto& [name, value] : parameters) {
     HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, value, entry.exported));
   }
@@ -175,6 +176,7 @@ absl::Status AddCacheLine(const Json& line, const std::vector<std::string>& name
   if (entry.outcome.empty()) entry.outcome = WordIn(line["time"]);
   if (entry.outcome.empty()) entry.outcome = "correct";
   Trial& trial = entry.trial;
+  trial.config.reserve(names.size());
   for (const std::string& name : names) {
     HONE_ASSIGN_OR_RETURN(trial.config[name], ParameterValue(name, line[name]));
   }
@@ -196,6 +198,7 @@ struct Preamble {
     const Json::Array& names = file["tune_params_keys"].items();
     if (names.size() > kMaxParameters) return At("tune_params_keys", TooManyParameters());
     for (const Json& name : names) preamble.parameters.emplace_back(name.text());
+    std::ranges::sort(preamble.parameters);  // As a configuration keeps them.
     return preamble;
   }
   friend bool operator==(const Preamble&, const Preamble&) = default;

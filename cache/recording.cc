@@ -14,11 +14,10 @@
 #include <tuple>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
-#include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "cache/json_recording.h"
+#include "hone/cache/by_config.h"
 #include "hone/cache/csv_recording.h"
 #include "hone/cache/journal.h"
 #include "hone/util/errors.h"
@@ -95,11 +94,10 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
 
 // Leaves the last trial of each configuration.
 void DropSuperseded(std::vector<Trial>& trials) {
-  const auto hash = [](const Bindings* config) { return absl::HashOf(*config); };
-  const auto equal = [](const Bindings* a, const Bindings* b) { return *a == *b; };
-  absl::flat_hash_set<const Bindings*, decltype(hash), decltype(equal)> later(trials.size());
+  ByConfig<size_t> last(trials.size());
   std::vector<bool> stands(trials.size());
-  for (size_t i = trials.size(); i-- > 0;) stands[i] = later.insert(&trials[i].config).second;
+  for (size_t i = trials.size(); i-- > 0;)
+    stands[i] = last.try_emplace(&trials[i].config, i).second;
   std::erase_if(trials, [&](const Trial& trial) { return !stands[&trial - trials.data()]; });
 }
 

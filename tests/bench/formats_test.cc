@@ -293,8 +293,7 @@ hone::Run AwkwardRun() {
 
 TEST(ExportTest, T4ReadsBackWithHonesOwnStatuses) {
   RecordingDetails details;
-  ASSERT_OK_AND_ASSIGN(std::vector<Trial> trials, Recorded(T4Text(AwkwardRun()), &details));
-  trials[0].samples = 0;
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(T4Text(AwkwardRun()), &details));
   EXPECT_EQ(trials, AwkwardRun().trials);
   EXPECT_EQ(details.shape, AwkwardRun().details.shape);
   const Json failure = ParseJson(T4Text(AwkwardRun())).root["results"].items().at(1);
@@ -310,7 +309,7 @@ TEST(ExportTest, CsvKeepsFormulasAsTextAndReadsBack) {
             "-1,'=1+1,0.1,ok,0.01,0,0.0,0.0,2.0,\n"
             "2,\"x;\"\"y\"\", z\",,out_of_bounds,,,4.0,0.0,3.0,\"'@line 1\nline 2\"\n");
   ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(text));
-  EXPECT_EQ(Outcomes(trials), Outcomes(AwkwardRun().trials));
+  EXPECT_EQ(trials, AwkwardRun().trials);
 }
 
 }  // namespace
