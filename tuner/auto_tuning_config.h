@@ -35,6 +35,7 @@ struct AutoTuningConfig {
   std::optional<absl::Duration> max_tuning_time;
   std::optional<int64_t> max_trials;
   std::optional<double> target_ms;
+  bool time_starts_now = false;  // Leaves earlier runs out of `max_tuning_time`.
   // By default a search stops when it has converged, unless it is exhaustive or has one of the
   // limits above.
   std::optional<bool> until_converged;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "hone/cache/journal.h"
 #include "hone/problem/plan.h"
 #include "hone/space/space.h"
 #include "hone/tuner/autotuner.h"
@@ -39,7 +38,7 @@ class Calibrator {
     Calibration calibration;
     std::vector<Bindings> winners;
     for (const Value& value : values) {
-      HONE_ASSIGN_OR_RETURN(std::optional<Bindings> winner, BestWith(value, own, calibration.gaps));
+      HONE_ASSIGN_OR_RETURN(std::optional<Bindings> winner, BestWith(value, calibration.gaps));
       if (winner) winners.push_back(*std::move(winner));
     }
     std::vector<Bindings> entrants = winners;
@@ -66,7 +65,7 @@ class Calibrator {
                                                    Suggestion(parameter_, names)));
   }
 
-  absl::StatusOr<std::optional<Bindings>> BestWith(const Value& value, const Tuning& own,
+  absl::StatusOr<std::optional<Bindings>> BestWith(const Value& value,
                                                    std::vector<Calibration::Gap>& gaps) const {
     AutoTuningConfig config = config_;
     config.filter.Pin(parameter_, value);
@@ -76,14 +75,8 @@ class Calibrator {
       gaps.push_back({value, *std::move(why)});
       return std::nullopt;
     }
-    if (config.max_tuning_time) {
-      // A time limit counts all that the journal holds, the other values' searches too.
-      HONE_ASSIGN_OR_RETURN(const JournalContents journal, Journal::Read(own.journal));
-      double spent_s = 0;
-      for (const Trial& trial : journal.trials) spent_s = std::max(spent_s, trial.elapsed_s);
-      for (const Verdict& end : journal.verdicts) spent_s = std::max(spent_s, end.elapsed_s);
-      *config.max_tuning_time += absl::Seconds(spent_s);
-    }
+    // The journal holds the other values' searches too.
+    config.time_starts_now = true;
     HONE_ASSIGN_OR_RETURN(const Tuning tuning, Autotune(problem_, device_, config));
     const std::vector<Trial>& trials = tuning.result.trials;
     if (!tuning.config) gaps.push_back({value, trials.empty() ? "" : trials.back().reason});

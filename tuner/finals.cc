@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMostFinalists = 8;
 // So that there are runners-up to fall back on.
 constexpr size_t kFewestFinalists = 3;
-constexpr int kFewestKept = 4;
+
 // The search's few samples do not misjudge a time by more than this.
 constexpr double kFinalistMargin = 0.15;
 // A smaller difference does not last from one process to the next, however many samples show it.

@@ -48,14 +48,21 @@ int64_t StopRule::TrialsLeft(int64_t unlogged) const {
   return std::max<int64_t>(0, limit - log_.size() - unlogged);
 }
 
+absl::Duration StopRule::Spent(bool redone) const {
+  if (redone || options_.budget.time_starts_now) return absl::Now() - options_.started;
+  return absl::Seconds(log_.elapsed_s());
+}
+
 bool StopRule::OutOfTime(bool redone) const {
   // However short the budget, the first trial gets its chance.
   if (!options_.budget.max_time || log_.size() == 0) return false;
-  const absl::Duration spent =
-      redone ? absl::Now() - options_.started : absl::Seconds(log_.elapsed_s());
+  const absl::Duration spent = Spent(redone);
+  if (!options_.verification) return spent >= *options_.budget.max_time;
+  // Verifying a finalist on a further shape can cost as much as a trial, and is never cut short.
+  const int64_t verifications = kFewestKept * std::ssize(options_.verification->further_shapes);
   const absl::Duration reserve =
-      options_.verification ? FinalsReserve(options_.budget) : absl::ZeroDuration();
-  return spent >= *options_.budget.max_time - reserve;
+      FinalsReserve(options_.budget) + verifications * log_.time_per_trial();
+  return spent >= *options_.budget.max_time - std::min(reserve, *options_.budget.max_time / 2);
 }
 
 double StopRule::FractionDone() const {
@@ -67,7 +74,7 @@ double StopRule::FractionDone() const {
     fraction = std::max(fraction, trials / static_cast<double>(*budget.max_trials));
   }
   if (budget.max_time) {
-    fraction = std::max(fraction, log_.elapsed_s() / absl::ToDoubleSeconds(*budget.max_time));
+    fraction = std::max(fraction, absl::FDivDuration(Spent(false), *budget.max_time));
   }
   return std::min(fraction, 1.0);
 }

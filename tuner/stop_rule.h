@@ -13,7 +13,10 @@
 
 namespace hone {
 
-// The part of a time budget that is kept for the finals.
+// How many finalists are verified on further shapes, however few can compile at once.
+inline constexpr int kFewestKept = 4;
+
+// The part of a time budget that is kept for timing the finalists.
 absl::Duration FinalsReserve(const Budget& budget);
 
 // Holds a search to its budget.
@@ -35,6 +38,8 @@ class StopRule {
   double FractionDone() const;
 
  private:
+  absl::Duration Spent(bool redone) const;
+
   const Space& space_;
   const TrialLog& log_;
   const TuneOptions& options_;

@@ -117,6 +117,7 @@ bool TrialLog::StillHolds(const Trial& trial) const {
 
 void TrialLog::Resume(Journal& journal) {
   std::vector<Trial> trials = journal.TakeEarlierTrials();
+  tried_ = std::ssize(trials);
   for (const Trial& trial : trials)
     earlier_elapsed_s_ = std::max(earlier_elapsed_s_, trial.elapsed_s);
   for (const Verdict& verdict : journal.earlier().verdicts) {
@@ -153,6 +154,7 @@ void TrialLog::Resume(Journal& journal) {
 
 absl::Status TrialLog::Record(Trial trial) {
   trial.elapsed_s = elapsed_s();
+  ++tried_;
   if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(trial));
   std::optional<Config> point = space_.Find(trial.config);
   Insert(std::move(trial), std::move(point));

@@ -24,6 +24,7 @@ struct Budget {
   std::optional<absl::Duration> max_time;
   std::optional<double> target_ms;  // A time that is good enough.
   bool until_converged = false;
+  bool time_starts_now = false;  // Leaves earlier runs out of `max_time`.
 };
 
 // Another shape of the bucket, on which finalists must be right too.

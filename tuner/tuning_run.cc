@@ -211,7 +211,8 @@ absl::StatusOr<TuneResult> TuningRun::Search(Evaluator& evaluator) {
                      .max_time = config_.max_tuning_time,
                      .target_ms = config_.target_ms,
                      .until_converged = config_.until_converged.value_or(
-                         unlimited && !std::holds_alternative<Exhaustive>(config_.strategy))};
+                         unlimited && !std::holds_alternative<Exhaustive>(config_.strategy)),
+                     .time_starts_now = config_.time_starts_now};
   options_.journal = journal_.get();
   options_.retry_failures = config_.retry_failures;
   options_.trial_timeout = config_.trial_timeout;

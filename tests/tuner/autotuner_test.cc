@@ -8,6 +8,7 @@
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
+#include "hone/tuner/stop_rule.h"
 
 namespace hone {
 namespace {
@@ -82,6 +83,19 @@ TEST_F(AutotunerTest, StopsAtATargetOrWhenTheTimeIsUp) {
   const Tuning tuning = Run(FakeProblem({"ok"}, {600, 500}));
   EXPECT_EQ(tuning.result.stop_reason, StopReason::kMaxTime);
   EXPECT_EQ(Winner(tuning), "MODE=ok TIME=600");
+}
+
+TEST(StopRuleTest, SlowTrialsLeaveMoreOfTheBudgetForVerifyingTheFinalists) {
+  const Space space = Space::Create({{{"A", "range(100)"}}}, {}).value();
+  const TuneOptions options = {.budget = {.max_time = absl::Hours(10)},
+                               .verification = Verification{.further_shapes = {{}, {}}},
+                               .started = absl::Now() - absl::Hours(6)};
+  TrialLog log(space, options);
+  const StopRule rule(space, log, options);
+  for (int a = 0; a < 10; ++a) ASSERT_OK(log.Add({.config = {{"A", a}}}));
+  EXPECT_EQ(rule.Check(0, false), StopReason::kMaxTime);
+  for (int a = 10; a < 20; ++a) ASSERT_OK(log.Add({.config = {{"A", a}}}));
+  EXPECT_EQ(rule.Check(0, false), std::nullopt);
 }
 
 TEST_F(AutotunerTest, ASpaceThatHasGrownMeasuresOnlyWhatIsNew) {
