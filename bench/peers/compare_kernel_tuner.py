@@ -11,6 +11,7 @@ import importlib.metadata
 import json
 import math
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -43,15 +44,17 @@ def cold_environment() -> Iterator[dict[str, str]]:
 def run_hone(options: argparse.Namespace, api: str, strategy: str, seconds: float, seed: int) -> list[Trial]:
     size = options.size
     command = [options.bench, "tune", "gemm", "--json", f"--shape=m={size},n={size},k={size}", f"--device={api}:0"]
-    # The limit includes the finals, which get a fifth of it and at most two seconds.
-    command += [f"--strategy={strategy}", f"--max-time={min(seconds * 1.25, seconds + 2)}s", f"--seed={seed}"]
+    # A limit keeps it from stopping at convergence. Like its peer, it is interrupted when the time is up.
+    command += [f"--strategy={strategy}", "--max-time=1h", f"--seed={seed}"]
     with cold_environment() as environment:
         start = time.time()
-        result = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
-        wall = time.time() - start
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+            time.sleep(seconds)
+            process.send_signal(signal.SIGINT)
+            result = json.loads(process.communicate()[0])
     # hone's own clock starts a few milliseconds into its process.
     lag = result["started_unix_s"] - start
-    print(f"  hone {api} on {result['device']['name']}: {wall:.1f} s to its exit", flush=True)
+    print(f"  hone {api} on {result['device']['name']}", flush=True)
     return [
         Trial(
             {name: value for name, value in trial["config"].items() if name not in gemm.UNSPLIT},
