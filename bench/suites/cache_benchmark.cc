@@ -4,11 +4,14 @@
 #include <string>
 
 #include "absl/log/check.h"
+#include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "hone/bench/suites/made_up.h"
+#include "hone/cache/binary_cache.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/journal.h"
 #include "hone/cache/journal_line.h"
+#include "hone/cache/miss.h"
 #include "hone/cache/tuner_cache.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/keys/reduce_key.h"
@@ -92,6 +95,35 @@ void GetWorkgroupSize(benchmark::State& state) {
   for (auto _ : state) CHECK(cache.Get(program));
 }
 BENCHMARK(GetWorkgroupSize)->Apply(ByDecisions);
+
+void ExplainNewProgram(benchmark::State& state) {
+  const ScratchFolder folder;
+  CHECK_OK(Decisions(state.range()).Save(folder.cache().DecisionsPath(Adapter())));
+  const TunerProgramKey program = ProgramNumber(state.range());
+  for (auto _ : state)
+    CHECK_EQ(ExplainMiss(folder.cache(), Adapter(), program, ShapeNumber(0), "new").text,
+             "never tuned");
+}
+BENCHMARK(ExplainNewProgram)->Apply(ByDecisions);
+
+// Beside this many others, of a kernel's usual size.
+void PutAndGetBinary(benchmark::State& state) {
+  const ScratchFolder folder;
+  const BinaryCache cache(folder / "");
+  const std::string binary(20'000, 'x');
+  for (int i = 0; i < state.range(); ++i)
+    std::ofstream(folder / absl::StrCat(i, ".hone-binary")) << binary;
+  for (auto _ : state) {
+    CHECK_OK(cache.Put(Adapter(), "kernel", binary));
+    CHECK(cache.Get(Adapter(), "kernel"));
+  }
+}
+BENCHMARK(PutAndGetBinary)
+    ->ArgName("binaries")
+    ->Arg(10)
+    ->Arg(1000)
+    ->Arg(10'000)
+    ->Unit(benchmark::kMillisecond);
 
 void AppendTrial(benchmark::State& state) {
   const ScratchFolder folder;

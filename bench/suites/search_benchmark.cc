@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "benchmark/benchmark.h"
+#include "hone/kernels/builtin.h"
+#include "hone/problem/plan.h"
+#include "hone/problem/problem_keys.h"
 #include "hone/space/space.h"
 #include "hone/strategies/tuning_strategy.h"
 
@@ -87,6 +90,26 @@ void EvaluateForEachIndex(benchmark::State& state) {
   }
 }
 BENCHMARK(EvaluateForEachIndex);
+
+// What a search or a dispatcher does with a problem, on the largest built-in one.
+void OnGemm(benchmark::State& state, bool (*call)(const Problem&, const Bindings& constants)) {
+  const Problem problem = BuiltinProblem("gemm").value();
+  const Bindings constants = Constants(problem.shape, {});
+  while (state.KeepRunning()) {
+    if (!call(problem, constants)) state.SkipWithError("the call failed");
+  }
+}
+BENCHMARK_CAPTURE(OnGemm, read,
+                  [](const Problem&, const Bindings&) { return BuiltinProblem("gemm").ok(); });
+BENCHMARK_CAPTURE(OnGemm, program_key, [](const Problem& problem, const Bindings&) {
+  return !ProgramKey(problem, Api::kVulkan).fingerprint().empty();
+});
+BENCHMARK_CAPTURE(OnGemm, check_config, [](const Problem& problem, const Bindings& constants) {
+  return CheckConfig(problem.space, constants, problem.defaults).ok();
+});
+BENCHMARK_CAPTURE(OnGemm, lower, [](const Problem& problem, const Bindings& constants) {
+  return Lower(problem, Api::kVulkan, constants, problem.defaults).ok();
+});
 
 // The time per proposal of a whole search, by trials and by priors.
 void Propose(benchmark::State& state, const char* name, SearchSpace (*define)()) {
