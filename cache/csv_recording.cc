@@ -74,9 +74,9 @@ class Table {
   static std::optional<Table> WithHeader(const Record& header, char separator) {
     const std::optional<size_t> time = ColumnNamed(header, "time_ms");
     if (!time.has_value()) return {};
-    const size_t results = std::min(header.size(), std::size(kExportedColumns));
-    const bool exported = std::ranges::equal(std::span(header).last(results), kExportedColumns);
-    return Table(header, exported ? header.size() - results : *time, exported, separator);
+    const auto results = std::ranges::find_end(header, kExportedColumns, {}, Normalised);
+    const bool exported = !results.empty();
+    return Table(header, exported ? results.begin() - header.begin() : *time, exported, separator);
   }
 
   size_t parameter_count() const { return parameters_.size(); }
@@ -102,7 +102,8 @@ class Table {
 
   // The first that is neither a parameter nor a known result, such as power_w.
   std::optional<std::string> IgnoredColumn() const {
-    for (size_t column = time_ + 1; column < header_.size() && !exported_; ++column) {
+    const size_t first = time_ + (exported_ ? std::size(kExportedColumns) : 1);
+    for (size_t column = first; column < header_.size(); ++column) {
       if (IsUnknown(column)) return header_[column];
     }
     return {};

@@ -310,6 +310,7 @@ TEST(ExportTest, CsvKeepsFormulasAsTextAndReadsBack) {
             "2,\"x;\"\"y\"\", z\",,out_of_bounds,,,4.0,0.0,3.0,\"'@line 1\nline 2\"\n");
   ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(text));
   EXPECT_EQ(trials, AwkwardRun().trials);
+  EXPECT_EQ(Recorded(absl::StrReplaceAll(text, {{"reason", "Reason,note,"}})).value(), trials);
 }
 
 }  // namespace
