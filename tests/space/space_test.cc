@@ -78,6 +78,28 @@ TEST(SpaceTest, ListsWhatBruteForceFindsInTheSameOrder) {
   }
 }
 
+// So many combinations have the solver set the axes in an order of its own.
+TEST(SpaceTest, ReorderedAxesAndPinsAgreeWithBruteForce) {
+  Rng rng(2);
+  for (int round = 0; round < 100; ++round) {
+    const SearchSpace small = RandomDefinition(rng);
+    const PlanFilter filter = round % 2 == 0 ? PlanFilter() : PlanFilter().Pin("p0", 1);
+    std::vector<Bindings> expected = BruteForce(small, Space::Create(small, {}).value().axes());
+    std::erase_if(expected, [&](const Bindings& config) { return !filter.Admits(config); });
+    SearchSpace padded = small;
+    for (const std::string name : {"q", "r", "s", "t", "u"}) {
+      const auto place = padded.parameters.begin() + rng.Below(padded.parameters.size() + 1);
+      padded.parameters.insert(place, {name, "range(30)"});
+      const std::string& twin = small.parameters[rng.Below(small.parameters.size())].name;
+      padded.Require(name + " == " + twin);
+      for (Bindings& config : expected) config.insert_or_assign(name, config.at(twin));
+    }
+    ASSERT_OK_AND_ASSIGN(const Space space, Space::Create(padded, {.filter = filter}));
+    ASSERT_EQ(space.size(), expected.size());
+    for (const Bindings& config : expected) ASSERT_TRUE(space.Find(config)) << ToString(config);
+  }
+}
+
 TEST(SpaceTest, ListsTheFewValidPointsOfAHugeProductInOrder) {
   std::vector<Expression> chain;
   for (int i = 12; i > 1; --i) {
