@@ -284,10 +284,8 @@ class ProblemReader {
 }  // namespace
 
 absl::StatusOr<Problem> ReadProblem(const std::filesystem::path& path, const FileReader& read) {
-  HONE_ASSIGN_OR_RETURN(const std::string bytes, read(path, kMaxProblemBytes));
-  const absl::StatusOr<std::string> text = DecodeText(bytes);
-  if (!text.ok()) return At(path.string(), text.status());
-  HONE_ASSIGN_OR_RETURN(const toml::table file, ParseToml(*text, path.native()));
+  HONE_ASSIGN_OR_RETURN(const std::string text, ReadProblemText(path, read));
+  HONE_ASSIGN_OR_RETURN(const toml::table file, ParseToml(text, path.native()));
   return ProblemReader(path, read).Read(file);
 }
 

@@ -153,6 +153,13 @@ class IncludeExpander {
 
 }  // namespace
 
+absl::StatusOr<std::string> ReadProblemText(const fs::path& path, const FileReader& read) {
+  HONE_ASSIGN_OR_RETURN(const std::string bytes, read(path, kMaxProblemBytes));
+  absl::StatusOr<std::string> text = DecodeText(bytes);
+  if (!text.ok()) return At(path.string(), text.status());
+  return text;
+}
+
 std::optional<Api> ApiOfSource(const fs::path& file) {
   const std::string ending = absl::AsciiStrToLower(file.extension().string());
   if (ending == ".cl" || ending == ".opencl" || ending == ".ocl") return Api::kOpenCl;

@@ -21,6 +21,10 @@ inline constexpr size_t kMaxDataBytes = size_t{1} << 31;
 using FileReader =
     std::function<absl::StatusOr<std::string>(const std::filesystem::path&, size_t max_bytes)>;
 
+// The text of a problem file in any format.
+absl::StatusOr<std::string> ReadProblemText(const std::filesystem::path& path,
+                                            const FileReader& read);
+
 // By the ending of the file's name.
 std::optional<Api> ApiOfSource(const std::filesystem::path& file);
 

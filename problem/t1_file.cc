@@ -243,10 +243,8 @@ absl::StatusOr<T1Problem> Read(const T1Field& file, const Bindings& changes, boo
 
 absl::StatusOr<T1Problem> Open(const std::filesystem::path& path, const Bindings& changes,
                                const FileReader& read, bool space_only) {
-  HONE_ASSIGN_OR_RETURN(const std::string bytes, read(path, kMaxProblemBytes));
-  const absl::StatusOr<std::string> text = DecodeText(bytes);
-  HONE_RETURN_IF_ERROR(At(path.string(), text.status()));
-  const JsonDocument document = ParseJson(*text);
+  HONE_ASSIGN_OR_RETURN(const std::string text, ReadProblemText(path, read));
+  const JsonDocument document = ParseJson(text);
   HONE_RETURN_IF_ERROR(At(path.string(), document.status));
   const FileReader nothing = [](const auto& /*path*/, size_t /*max_bytes*/) {
     return absl::NotFoundError("not needed");

@@ -2,7 +2,7 @@
 #define HONE_SPACE_PLAN_FILTER_H_
 
 #include <algorithm>
-#include <string>
+#include <string_view>
 #include <utility>
 
 #include "hone/space/value.h"
@@ -15,8 +15,8 @@ class PlanFilter {
   PlanFilter() = default;
   explicit PlanFilter(Bindings pins) : pins_(std::move(pins)) {}
 
-  PlanFilter& Pin(std::string name, Value value) {
-    pins_.insert_or_assign(std::move(name), std::move(value));
+  PlanFilter& Pin(std::string_view name, Value value) {
+    pins_.insert_or_assign(name, std::move(value));
     return *this;
   }
 

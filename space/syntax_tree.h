@@ -77,7 +77,6 @@ enum class Op : uint8_t {
 };
 
 constexpr bool IsArithmetic(Op op) { return op >= Op::kAdd && op <= Op::kRoundUp; }
-constexpr bool IsComparison(Op op) { return op >= Op::kEqual && op <= Op::kNotIn; }
 
 struct SyntaxNode {
   Op op = Op::kLiteral;
