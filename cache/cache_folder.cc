@@ -103,11 +103,7 @@ fs::path CacheFolder::DecisionsPath(const AdapterKey& adapter) const {
 
 absl::StatusOr<TunerCache> CacheFolder::LoadDecisions(const AdapterKey& adapter) const {
   HONE_ASSIGN_OR_RETURN(TunerCache own, TunerCache::LoadOrSetAside(DecisionsPath(adapter)));
-  TunerCache layers;
-  for (const TunerCache& shipped : ShippedDecisions()) {
-    if (shipped.adapter().value_or(adapter) == adapter) layers.Merge(shipped);
-  }
-  own.Underlay(std::move(layers));
+  UnderlayShipped(*this, adapter, own);
   return own;
 }
 

@@ -7,7 +7,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "hone/cache/cache_folder.h"
 #include "hone/cache/tuner_cache.h"
+#include "hone/keys/adapter_key.h"
 
 // Decisions that come with an application. They are never written, and lie under the user's own in
 // every CacheFolder of the process. A file that names no adapter serves all of them.
@@ -26,6 +28,11 @@ struct EmbeddedDecisions {
 // The embedded files, then those of ShipDecisionFile, then those that $HONE_SHIPPED_CACHE lists
 // with colons. Later ones win. One that cannot be read is left out with a warning.
 std::vector<TunerCache> ShippedDecisions();
+
+// Adds to the user's own decisions those that are shipped for the adapter. Left out is one for a
+// shape whose bucket the user has decided, and one with a choice that failed in the user's
+// journals.
+void UnderlayShipped(const CacheFolder& folder, const AdapterKey& adapter, TunerCache& own);
 
 // TunerCache::Load for a file that has to exist.
 absl::StatusOr<TunerCache> LoadExistingDecisions(const std::filesystem::path& path);
