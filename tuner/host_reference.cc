@@ -16,9 +16,8 @@ absl::Status AddExpectedOutputs(const Problem& problem, const Bindings& constant
     if (!argument.is_input() && !argument.is_output()) continue;
     HONE_ASSIGN_OR_RETURN(const uint64_t size, BufferBytes(argument, constants));
     std::string& bytes = buffers.bytes[argument.name];
-    const auto given = workload.inputs.find(argument.name);
-    if (const SharedBytes& data = given == workload.inputs.end() ? argument.data : given->second) {
-      HONE_RETURN_IF_ERROR(CheckDataSize(argument, *data, size));
+    HONE_ASSIGN_OR_RETURN(const SharedBytes data, workload.InputOf(argument, size));
+    if (data != nullptr) {
       bytes = *data;
       continue;
     }

@@ -112,6 +112,7 @@ void InProcessEvaluator::Work() {
     if (closing_) return;
     const Request request = std::move(queue_.front());
     queue_.pop_front();
+    for (const uint64_t ended : workload_ids_.TakeEnded()) history_.Forget(ended);
     const uint64_t workload_id = workload_ids_.Of(request.workload);
     LocalSupervisor supervisor(*this, request, workload_id);
     ++running_;

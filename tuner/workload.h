@@ -6,7 +6,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/problem/inputs.h"
 #include "hone/problem/problem.h"
 #include "hone/space/value.h"
 
@@ -23,14 +27,44 @@ struct Workload {
   std::optional<Bindings> reference_config;
   // Whether a reference that changes no output is refused.
   bool reference_must_write = false;
+
+  // The elements that are given for an argument of this size, here or else in the problem. Null if
+  // there are none.
+  absl::StatusOr<SharedBytes> InputOf(const Argument& argument, uint64_t bytes) const {
+    return Given(argument, bytes, inputs, argument.data);
+  }
+  absl::StatusOr<SharedBytes> ExpectedOf(const Argument& argument, uint64_t bytes) const {
+    return Given(argument, bytes, expected, argument.expected);
+  }
+
+ private:
+  static absl::StatusOr<SharedBytes> Given(const Argument& argument, uint64_t bytes,
+                                           const std::map<std::string, SharedBytes>& own,
+                                           const SharedBytes& of_problem) {
+    const auto found = own.find(argument.name);
+    const SharedBytes& data = found == own.end() ? of_problem : found->second;
+    const absl::Status fits = data ? CheckDataSize(argument, *data, bytes) : absl::OkStatus();
+    if (!fits.ok()) return fits;
+    return data;
+  }
 };
 
 // Numbers workloads from 1, so that a number never comes to mean other data.
 class WorkloadIds {
  public:
   uint64_t Of(const std::shared_ptr<const Workload>& workload) {
-    std::erase_if(ids_, [](const auto& entry) { return entry.first.use_count() == 1; });
     return ids_.try_emplace(workload, ++last_).first->second;
+  }
+
+  // Lets go of the workloads that nobody else holds, and returns their numbers.
+  std::vector<uint64_t> TakeEnded() {
+    std::vector<uint64_t> ended;
+    std::erase_if(ids_, [&](const auto& entry) {
+      if (entry.first.use_count() != 1) return false;
+      ended.push_back(entry.second);
+      return true;
+    });
+    return ended;
   }
 
  private:

@@ -7,7 +7,6 @@
 #include "hone/tests/tuner/results.h"
 #include "hone/tuner/cluster/station_thread.h"
 #include "hone/tuner/cluster/team.h"
-#include "hone/tuner/workers/worker_main.h"
 
 namespace hone {
 namespace {
@@ -33,6 +32,8 @@ struct Puppet : Link {
       workloads_received += job->request.workload != nullptr ? 1 : 0;
       jobs.push_back(std::move(*job));
     }
+    if (const auto* ended = std::get_if<message::ForgetWorkload>(&order))
+      forgotten.push_back(ended->id);
     cancellations += std::holds_alternative<message::CancelJobs>(order) ? 1 : 0;
   }
   std::optional<std::string> Receive() override {
@@ -57,6 +58,7 @@ struct Puppet : Link {
   bool beat_is_due = false;
   std::vector<message::Job> jobs;
   std::deque<std::string> reports;
+  std::vector<uint64_t> forgotten;
   int workloads_received = 0;
   int cancellations = 0;
 };
@@ -85,7 +87,7 @@ class TeamTest : public testing::Test {
   Puppet first_;
   Puppet second_;
   std::optional<Team> team_;
-  const std::shared_ptr<const Workload> workload_ = std::make_shared<Workload>();
+  std::shared_ptr<const Workload> workload_ = std::make_shared<Workload>();
 };
 
 TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
@@ -103,6 +105,19 @@ TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
   EXPECT_THAT(Take(), UnorderedElementsAre("2", "3"));
   EXPECT_EQ(first_.workloads_received, 1);
   EXPECT_EQ(second_.workloads_received, 1);
+}
+
+TEST_F(TeamTest, AStationIsToldOfAWorkloadThatHasEnded) {
+  Start();
+  for (const int number : {1, 2, 3}) {
+    if (number == 3) workload_ = std::make_shared<Workload>();
+    EXPECT_THAT(first_.forgotten, IsEmpty());
+    Submit(number);
+    first_.Answer();
+    ASSERT_THAT(Take(), SizeIs(1));
+  }
+  EXPECT_THAT(first_.forgotten, ElementsAre(first_.jobs.front().workload_id));
+  EXPECT_THAT(second_.forgotten, IsEmpty());
 }
 
 TEST_F(TeamTest, ASlowStationsWorkGoesToAnIdleOneAndCountsOnce) {
@@ -254,9 +269,3 @@ TEST(AutotuneOnDevicesTest, EachModelHasItsOwnTrialsAndTheSecondLearnsFromTheFir
 
 }  // namespace
 }  // namespace hone
-
-int main(int argc, char** argv) {
-  hone::ServeIfWorker(argc, argv, {&hone::FakeBackend()});
-  testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
-}

@@ -1,6 +1,7 @@
 #include "hone/tests/support/fake_device.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -81,6 +83,14 @@ absl::StatusOr<std::unique_ptr<Kernel>> FakeDevice::Compile(const KernelSource& 
     if (name == "TIME") kernel->time_us = std::stoi(value);
   }
   if (source.name == "yardstick") kernel->mode = source.name;
+  if (kernel->mode == "leaky") {
+    // Its first four compiles leak next to nothing, and its ninth would be one too many.
+    static std::atomic<int> leaks = 0;
+    if (++leaks > 8) return absl::InvalidArgumentError("the driver has leaked too much");
+    constexpr size_t kLeak = 90 << 20;
+    std::ignore = mmap(nullptr, leaks > 4 ? kLeak : 1, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  }
   if (kernel->mode == "compile_error") return absl::InvalidArgumentError("fake.cl:1: no good");
   if (kernel->mode == "compiler_crash") Die(SIGSEGV);
   if (kernel->mode == "compiler_hang") absl::SleepFor(absl::Hours(1));

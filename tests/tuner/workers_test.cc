@@ -1,14 +1,15 @@
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
 #include "hone/tuner/tuning_run.h"
 #include "hone/tuner/workers/messages.h"
-#include "hone/tuner/workers/worker_main.h"
 #include "hone/tuner/workers/worker_pool.h"
 
 namespace hone {
@@ -109,11 +110,76 @@ TEST_P(WorkersTest, ABusyDeviceIsAnErrorAndNoCandidatesFault) {
   EXPECT_THAT(StatusesBy("MODE", tuning), UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok")));
 }
 
+// Why the workload's reference fails its verification, if it does.
+std::string FaultOf(WorkerPool& pool, const std::shared_ptr<const Workload>& workload) {
+  EXPECT_OK(pool.Submit({.kind = Request::Kind::kVerify,
+                         .configs = {workload->reference_config.value_or(Bindings())},
+                         .workload = workload}));
+  std::vector<Trial> trials;
+  while (trials.empty()) trials = pool.Next(absl::InfiniteFuture()).value();
+  return trials.front().reason;
+}
+
+// The memory behind the file that a pool shares with its workers.
+int64_t SharedBytesInUse() {
+  for (const auto& file : std::filesystem::directory_iterator("/proc/self/fd")) {
+    struct stat facts = {};
+    if (std::filesystem::read_symlink(file).native().starts_with("/memfd:hone") &&
+        stat(file.path().c_str(), &facts) == 0) {
+      return facts.st_blocks * 512;
+    }
+  }
+  return 0;
+}
+
+TEST_P(WorkersTest, TheDataOfAWorkloadThatHasEndedIsFreed) {
+  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
+  const Problem problem = FakeProblem({"a"}, {100});
+  pool->Prepare(problem, {}, GetParam().size);
+  constexpr int64_t kLength = 100'000;
+  for (int round = 0; round < 5; ++round) {
+    const Workload workload = {.shape = {{"n", kLength}}, .reference_config = problem.defaults};
+    EXPECT_EQ(FaultOf(*pool, std::make_shared<const Workload>(workload)), "");
+    // Two inputs and an output.
+    EXPECT_EQ(SharedBytesInUse() / (kLength * 3 * 4), 1);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Layouts, WorkersTest,
                          testing::Values(Layout{"GpuProcesses", "fake GPU", {3, 1}},
                                          Layout{"GpuThreads", "fake GPU", {1, 4}},
                                          Layout{"Cpu", "fake CPU", {2, 1}}),
                          testing::PrintToStringParamName());
+
+TEST(WorkerGrowthTest, AWorkerWhoseDriverLeaksIsReplacedInTime) {
+  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create("fake GPU", {Api::kOpenCl}));
+  const Problem problem = FakeProblem({"leaky"}, {100});
+  pool->Prepare(problem, {}, {});
+  const auto workload = std::make_shared<const Workload>(
+      Workload{.shape = problem.shape, .reference_config = problem.defaults});
+  for (int job = 0; job < 10; ++job) EXPECT_EQ(FaultOf(*pool, workload), "") << job;
+}
+
+TEST(WorkloadTest, ItsOwnDataComesBeforeTheProblemsAndEitherMustFit) {
+  Argument x = {.name = "x", .access = Access::kRead, .length = "n"};
+  EXPECT_EQ(Workload().InputOf(x, 4).value(), nullptr);
+  x.data = Share("abcd");
+  const Workload workload = {.inputs = {{"x", Share("12345678")}}};
+  EXPECT_EQ(Workload().InputOf(x, 4).value(), x.data);
+  EXPECT_EQ(workload.InputOf(x, 8).value(), workload.inputs.at("x"));
+  EXPECT_EQ(workload.ExpectedOf(x, 8).value(), nullptr);
+  EXPECT_FALSE(workload.InputOf(x, 4).ok() || Workload().InputOf(x, 8).ok());
+}
+
+TEST(BlameTest, AJobIsNotGivenUpOverKillsThatItsRivalsMayHaveCaused) {
+  Isolation isolation;
+  Mishap killed = {.kind = Mishap::Kind::kKilledFromOutside, .had_rivals = true};
+  for (int death = 0; death < 2; ++death) EXPECT_EQ(Judge(killed, isolation), Blame::kRetry);
+  ASSERT_TRUE(isolation.alone);
+  killed.had_rivals = false;
+  EXPECT_EQ(Judge(killed, isolation), Blame::kRetry);
+  EXPECT_EQ(Judge(killed, isolation), Blame::kUnlucky);
+}
 
 TEST(PoolSizeTest, FollowsTheApiTheMemoryAndTheWork) {
   DeviceInfo gpu = {.kind = DeviceKind::kDiscreteGpu, .memory_bytes = uint64_t{80} << 30};
@@ -141,9 +207,3 @@ TEST(MessagesTest, AProblemSurvivesTheTripAndNoPartOfAMessagePassesForOne) {
 
 }  // namespace
 }  // namespace hone
-
-int main(int argc, char** argv) {
-  hone::ServeIfWorker(argc, argv, {&hone::FakeBackend()});
-  testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
-}

@@ -76,6 +76,8 @@ class Station {
     waiting_.push_back(std::move(job));
   }
 
+  void Obey(message::ForgetWorkload workload) { workloads_.erase(workload.id); }
+
   void Obey(message::CancelJobs) {
     if (evaluator_ != nullptr) evaluator_->Cancel();
     waiting_.clear();

@@ -31,6 +31,12 @@ int Team::capacity() const {
 }
 
 absl::Status Team::Submit(Request request) {
+  for (const uint64_t ended : workload_ids_.TakeEnded()) {
+    for (Member& member : members_) {
+      if (member.workloads.erase(ended) == 0) continue;
+      member.link->Send(message::EncodeOrder(message::ForgetWorkload{ended}));
+    }
+  }
   ++last_id_;
   // The team holds the others back itself.
   if (std::exchange(request.leads, false)) leader_ = last_id_;

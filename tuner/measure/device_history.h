@@ -5,11 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "hone/cache/trial.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/measure/sampling.h"
 #include "hone/tuner/measure/supervisor.h"
 
 namespace hone {
@@ -27,10 +27,16 @@ class DeviceHistory {
   std::optional<Trial> FindTwin(const Request& request, uint64_t workload_id,
                                 const std::string& code) const;
 
+  void Forget(uint64_t workload_id) { workloads_.erase(workload_id); }
+
  private:
+  struct Times {
+    double best_ms = kNoTimeToBeat;
+    std::map<std::string, Estimate> by_code;
+  };
+
   std::optional<double> pace_ms_;
-  std::map<uint64_t, double> best_ms_;
-  std::map<std::pair<uint64_t, std::string>, Trial> by_code_;
+  std::map<uint64_t, Times> workloads_;
 };
 
 }  // namespace hone

@@ -311,7 +311,8 @@ absl::StatusOr<Outcome> Examiner::Examine(const Request& request, uint64_t workl
   if (still_running) {
     // Freeing what an endless kernel uses would wait for it, or pull its memory from under it.
     static auto* const abandoned = new std::vector<std::unique_ptr<Examination>>();
-    const std::scoped_lock lock(testbed_mutex_);
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
     abandoned->push_back(std::move(examination));
   } else if (outcome.ok() && !outcome->device_is_spoilt) {
     supervisor.Begin(Phase::kFinishing, kHousekeepingTimeout);
@@ -330,7 +331,7 @@ absl::StatusOr<std::shared_ptr<Testbed>> Examiner::TestbedFor(const Request& req
   const DeviceInfo& info = device_.info();
   const uint64_t bytes = TestbedBytes(problem_, Constants(request.workload->shape, FactsOf(info)));
   Testbed::Options options = {
-      .key = absl::StrCat(workload_id),
+      .workload_id = workload_id,
       .blobs = &blobs_,
   };
   if (options_.screen.value_or(info.kind != DeviceKind::kCpu && bytes >= kSmallestScreenedBytes)) {

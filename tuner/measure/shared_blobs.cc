@@ -4,13 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
+#include <optional>
 
 #include "absl/cleanup/cleanup.h"
-#include "hone/keys/fingerprint.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -21,17 +19,22 @@ constexpr size_t kPage = size_t{1} << 16;
 
 // Written last, so a blob that has one is whole.
 struct Header {
-  std::array<char, 32> key{};
+  SharedBlobs::Key key;
   uint64_t size = 0;
 };
 
-Header HeaderFor(const std::string& key, size_t size) {
-  Header header = {.size = size};
-  Fingerprinter().Add(key).Finish().copy(header.key.data(), header.key.size());
+size_t Mapped(size_t size) { return (size / kPage + 1) * kPage; }
+
+// The header at `offset`, which then moves to the next. None at the end.
+std::optional<Header> NextHeader(const FileDescriptor& file, size_t& offset) {
+  Header header;
+  if (pread(file.get(), &header, sizeof(header), static_cast<off_t>(offset)) != sizeof(header) ||
+      header.key.workload_id == 0) {
+    return std::nullopt;
+  }
+  offset += kPage + Mapped(header.size);
   return header;
 }
-
-size_t Mapped(size_t size) { return (size / kPage + 1) * kPage; }
 
 absl::Status NoMemory() {
   return absl::ResourceExhaustedError("not enough host memory for the problem's buffers");
@@ -66,23 +69,30 @@ absl::StatusOr<FileDescriptor> SharedBlobs::CreateFile() {
   return file;
 }
 
-absl::StatusOr<Blob> SharedBlobs::Search(const std::string& key, size_t& offset) const {
-  const Header wanted = HeaderFor(key, 0);
-  for (Header header;
-       pread(file_.get(), &header, sizeof(header), static_cast<off_t>(offset)) == sizeof(header) &&
-       header.key[0] != 0;
-       offset += kPage + Mapped(header.size)) {
-    if (header.key == wanted.key) return Map(file_.get(), offset + kPage, header.size, nullptr);
+void SharedBlobs::Release(const FileDescriptor& file, uint64_t workload_id) {
+  size_t end = 0;
+  while (const std::optional<Header> header = NextHeader(file, end)) {
+    if (header->key.workload_id != workload_id) continue;
+    const auto bytes = static_cast<off_t>(Mapped(header->size));
+    fallocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(end) - bytes, bytes);
+  }
+}
+
+absl::StatusOr<Blob> SharedBlobs::Search(Key key, size_t& offset) const {
+  while (const std::optional<Header> header = NextHeader(file_, offset)) {
+    if (header->key != key) continue;
+    return Map(file_.get(), offset - Mapped(header->size), header->size, nullptr);
   }
   return Blob();
 }
 
-absl::StatusOr<Blob> SharedBlobs::Find(const std::string& key) {
+absl::StatusOr<Blob> SharedBlobs::Find(Key key) {
   size_t offset = 0;
   return Search(key, offset);
 }
 
-absl::StatusOr<Blob> SharedBlobs::Obtain(const std::string& key, size_t size, const Filler& fill) {
+absl::StatusOr<Blob> SharedBlobs::Obtain(Key key, size_t size, const Filler& fill) {
   HONE_ASSIGN_OR_RETURN(Blob blob, Find(key));
   if (blob.owner != nullptr) return blob;
   if (!file_.valid()) return Map(-1, 0, size, fill);
@@ -97,7 +107,7 @@ absl::StatusOr<Blob> SharedBlobs::Obtain(const std::string& key, size_t size, co
     return NoMemory();
   }
   HONE_ASSIGN_OR_RETURN(blob, Map(file_.get(), offset + kPage, size, fill));
-  const Header header = HeaderFor(key, size);
+  const Header header = {key, size};
   if (pwrite(file_.get(), &header, sizeof(header), static_cast<off_t>(offset)) != sizeof(header)) {
     return NoMemory();
   }

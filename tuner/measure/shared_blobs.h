@@ -2,11 +2,11 @@
 #define HONE_TUNER_MEASURE_SHARED_BLOBS_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
-#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -24,23 +24,31 @@ struct Blob {
 // Inputs and expected outputs, made once and mapped by every worker.
 class SharedBlobs {
  public:
+  struct Key {
+    uint64_t workload_id = 0;  // From 1.
+    uint64_t part = 0;
+
+    friend bool operator==(const Key&, const Key&) = default;
+  };
   using Filler = std::function<absl::Status(std::span<std::byte>)>;
 
   // A new, empty store in memory, whose descriptor child processes can take.
   static absl::StatusOr<FileDescriptor> CreateFile();
+  // Frees the memory of a workload that no process will read again.
+  static void Release(const FileDescriptor& file, uint64_t workload_id);
 
   // Without a file, nothing is shared.
   explicit SharedBlobs(FileDescriptor file = {}) : file_(std::move(file)) {}
 
   // The blob of this key, or one with no owner.
-  absl::StatusOr<Blob> Find(const std::string& key);
+  absl::StatusOr<Blob> Find(Key key);
 
   // Finds the blob or makes it, while others wait. What fails or dies halfway leaves nothing.
-  absl::StatusOr<Blob> Obtain(const std::string& key, size_t size, const Filler& fill);
+  absl::StatusOr<Blob> Obtain(Key key, size_t size, const Filler& fill);
 
  private:
-  // Moves `offset` past the blobs before that of `key`: to the end if there is none.
-  absl::StatusOr<Blob> Search(const std::string& key, size_t& offset) const;
+  // Moves `offset` to the end if there is no such blob.
+  absl::StatusOr<Blob> Search(Key key, size_t& offset) const;
 
   FileDescriptor file_;
   std::mutex mutex_;

@@ -13,18 +13,14 @@ namespace {
 
 // Tells an unwritten element from one whose right value has the bits of the first poison.
 constexpr uint32_t kSecondPoison = 0x5A5A5A5A;
+// The part of a workload that holds all its right outputs. An input's is its position.
+constexpr uint64_t kOutputs = ~uint64_t{0};
 
 bool Equal(Bytes a, Bytes b) { return a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0; }
 
-// The workload's elements for this argument, or else the problem's. No owner if there are none.
-absl::StatusOr<Blob> Given(const Argument& argument, uint64_t bytes,
-                           const std::map<std::string, SharedBytes>& of_workload,
-                           const SharedBytes& of_problem) {
-  const auto found = of_workload.find(argument.name);
-  const SharedBytes& data = found == of_workload.end() ? of_problem : found->second;
-  if (data == nullptr) return Blob();
-  HONE_RETURN_IF_ERROR(CheckDataSize(argument, *data, bytes));
-  return Blob{data, std::as_bytes(std::span(*data))};
+absl::StatusOr<Blob> AsBlob(const absl::StatusOr<SharedBytes>& data) {
+  HONE_RETURN_IF_ERROR(data.status());
+  return *data == nullptr ? Blob() : Blob{*data, std::as_bytes(std::span(**data))};
 }
 
 absl::StatusOr<Finding> InspectGuards(const Argument& argument, const GuardedBuffer& buffer) {
@@ -61,15 +57,14 @@ absl::Status Testbed::AddSlot(size_t position, const Bindings& constants) {
   HONE_ASSIGN_OR_RETURN(GuardedBuffer working, GuardedBuffer::Create(device_, bytes, position));
   HONE_ASSIGN_OR_RETURN(GuardedBuffer initial, GuardedBuffer::Create(device_, bytes, position));
   Slot slot = {&argument, std::move(working), std::move(initial)};
-  HONE_ASSIGN_OR_RETURN(slot.input, Given(argument, bytes, workload_->inputs, argument.data));
-  HONE_ASSIGN_OR_RETURN(slot.expected,
-                        Given(argument, bytes, workload_->expected, argument.expected));
+  HONE_ASSIGN_OR_RETURN(slot.input, AsBlob(workload_->InputOf(argument, bytes)));
+  HONE_ASSIGN_OR_RETURN(slot.expected, AsBlob(workload_->ExpectedOf(argument, bytes)));
   if (argument.is_input() && slot.input.owner == nullptr) {
-    HONE_ASSIGN_OR_RETURN(slot.input,
-                          options_.blobs->Obtain(absl::StrCat(options_.key, "/", position), bytes,
-                                                 [&](std::span<std::byte> to) {
-                                                   return FillInput(argument, constants, to);
-                                                 }));
+    HONE_ASSIGN_OR_RETURN(slot.input, options_.blobs->Obtain({options_.workload_id, position},
+                                                             bytes, [&](std::span<std::byte> to) {
+                                                               return FillInput(argument, constants,
+                                                                                to);
+                                                             }));
   }
   if (argument.is_output() && options_.screen != nullptr) {
     HONE_ASSIGN_OR_RETURN(slot.expected_on_device, GuardedBuffer::Create(device_, bytes, position));
@@ -82,7 +77,7 @@ absl::Status Testbed::FindGivenOutputs() {
   has_expected_ = std::ranges::any_of(
       slots_, [](const auto& slot) { return slot.second.expected.owner != nullptr; });
   if (has_expected_) return absl::OkStatus();
-  HONE_ASSIGN_OR_RETURN(const Blob outputs, options_.blobs->Find(options_.key));
+  HONE_ASSIGN_OR_RETURN(const Blob outputs, options_.blobs->Find({options_.workload_id, kOutputs}));
   if (outputs.owner != nullptr) AdoptOutputs(outputs);
   return absl::OkStatus();
 }
@@ -182,8 +177,8 @@ absl::StatusOr<Finding> Testbed::Establish(
     if (slot.argument->is_output()) bytes += slot.working.bytes();
   }
   Finding finding;
-  const absl::StatusOr<Blob> outputs =
-      options_.blobs->Obtain(options_.key, bytes, [&](std::span<std::byte> to) -> absl::Status {
+  const absl::StatusOr<Blob> outputs = options_.blobs->Obtain(
+      {options_.workload_id, kOutputs}, bytes, [&](std::span<std::byte> to) -> absl::Status {
         HONE_ASSIGN_OR_RETURN(const Executable executable, reference());
         HONE_ASSIGN_OR_RETURN(const Contestant contestant, Enter(executable));
         HONE_ASSIGN_OR_RETURN(finding, RunReference(contestant, run, to));

@@ -45,7 +45,7 @@ struct Contestant {
 class Testbed {
  public:
   struct Options {
-    std::string key;  // Names the workload among the blobs.
+    uint64_t workload_id = 0;
     SharedBlobs* blobs = nullptr;
 
     Screen* screen = nullptr;  // Without one, the host compares everything.

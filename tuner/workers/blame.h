@@ -31,7 +31,12 @@ enum class Blame : uint8_t {
 inline Blame Judge(const Mishap& mishap, Isolation& isolation) {
   constexpr int kMostOutsideDeaths = 3;
   if (mishap.kind == Mishap::Kind::kKilledFromOutside) {
-    // It may be the one that eats the memory, so the second time it runs alone.
+    // It may be the one that eats the memory, so the second time it runs alone. Until then, the
+    // deaths may all be others' doing, and count as one.
+    if (!isolation.alone && isolation.outside_deaths > 0 && mishap.had_rivals) {
+      isolation.alone = true;
+      return Blame::kRetry;
+    }
     isolation.alone |= isolation.outside_deaths > 0;
     return ++isolation.outside_deaths < kMostOutsideDeaths ? Blame::kRetry : Blame::kUnlucky;
   }

@@ -38,11 +38,15 @@ struct Simulate {
   uint64_t round = 0;
   std::map<std::string, Recorded> by_config;
 };
+struct ForgetWorkload {
+  uint64_t id = 0;
+};
 struct CancelJobs {};
 struct Dismiss {};
 struct Quit {};
 // A job carries its workload only the first time that a station needs it.
-using ToStation = std::variant<Enlist, Equip, Simulate, Job, CancelJobs, Dismiss, Quit>;
+using ToStation =
+    std::variant<Enlist, Equip, Simulate, Job, ForgetWorkload, CancelJobs, Dismiss, Quit>;
 
 // With nothing to say, it shows that the station is alive.
 struct Report {

@@ -61,6 +61,10 @@ int WorkerPool::capacity() const {
 }
 
 absl::Status WorkerPool::Submit(Request request) {
+  for (const uint64_t ended : workload_ids_.TakeEnded()) {
+    history_.Forget(ended);
+    SharedBlobs::Release(blobs_, ended);
+  }
   sweeping_ = request.kind == Request::Kind::kMeasure;
   Job job = {.id = next_number_++, .workload_id = workload_ids_.Of(request.workload)};
   if (request.leads) {

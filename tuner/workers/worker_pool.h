@@ -18,6 +18,7 @@
 #include "hone/tuner/measure/device_history.h"
 #include "hone/tuner/measure/examiner.h"
 #include "hone/tuner/workers/blame.h"
+#include "hone/tuner/workers/growth_watch.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/pool_size.h"
 #include "hone/tuner/workers/worker_process.h"
@@ -78,6 +79,7 @@ class WorkerPool : public Evaluator {
     std::optional<absl::Time> paused_since;
     uint64_t workload_id = 0;
     int jobs_given = 0;
+    GrowthWatch growth;
     std::list<Assignment> assignments;
   };
 

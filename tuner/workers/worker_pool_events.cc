@@ -135,8 +135,10 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
                     finished.outcome);
     Deliver(assignment.job, std::move(trials));
   }
+  const bool has_grown =
+      worker.growth.HasGrown(worker.process->OwnBytes(), assignment.job.workload_id, size_.threads);
   worker.assignments.remove_if([&](const Assignment& held) { return &held == &assignment; });
-  if (spoilt) Retire(worker);
+  if (spoilt || has_grown) Retire(worker);
 }
 
 void WorkerPool::CheckDeadlines(Worker& worker) {

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -92,6 +93,14 @@ void WorkerProcess::Pump() {
 void WorkerProcess::ForgetOutput() {
   Pump();
   last_output_.clear();
+}
+
+uint64_t WorkerProcess::OwnBytes() const {
+  std::ifstream pages(absl::StrCat("/proc/", pid_, "/statm"));
+  uint64_t mapped = 0;
+  uint64_t resident = 0;
+  uint64_t shared = 0;
+  return pages >> mapped >> resident >> shared ? (resident - shared) * getpagesize() : 0;
 }
 
 void WorkerProcess::Signal(int signal) const {

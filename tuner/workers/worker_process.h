@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -39,6 +40,9 @@ class WorkerProcess {
   // Keeps the end of what it prints, and sends what is waiting.
   void Pump();
   void ForgetOutput();
+
+  // The memory that it shares with no file and no other process. 0 if that cannot be told.
+  uint64_t OwnBytes() const;
 
   void Signal(int signal) const;
   // Ends it if it still runs.
