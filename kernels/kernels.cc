@@ -95,6 +95,10 @@ void Kernels::ReleaseScratch(Stream stream) {
   for (Dispatcher* dispatcher : Created()) dispatcher->ReleaseScratch(stream);
 }
 
+void Kernels::ReleaseKernels() {
+  for (Dispatcher* dispatcher : Created()) dispatcher->ReleaseKernels();
+}
+
 const absl::StatusOr<Dispatcher*>& Kernels::Reducer(const Reduction& reduction) {
   Slot& slot = reducers_[static_cast<size_t>(reduction.op)][static_cast<size_t>(reduction.type)]
                         [reduction.with_indices ? 1 : 0];

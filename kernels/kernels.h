@@ -60,6 +60,7 @@ class Kernels {
   // As the Dispatcher's.
   void WaitForTuning();
   void ReleaseScratch(Stream stream);
+  void ReleaseKernels();
 
  private:
   // A dispatcher that is created at its first use.

@@ -13,10 +13,11 @@ namespace {
 
 // Whether no size is negative, and their product is within the limit even without its zeros.
 bool Fits(absl::Span<const int64_t> sizes) {
-  int64_t room = Reduction::kMaxElements;
+  int64_t product = 1;
   for (const int64_t size : sizes) {
-    if (size < 0 || size > room) return false;
-    room /= std::max<int64_t>(size, 1);
+    if (size < 0 || size > Reduction::kMaxElements) return false;
+    product *= std::max<int64_t>(size, 1);
+    if (product > Reduction::kMaxElements) return false;
   }
   return true;
 }

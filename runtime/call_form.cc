@@ -102,7 +102,9 @@ absl::Status CallForm::Check(std::span<const KernelArgument> arguments,
   }
   for (size_t index = 0; index < arguments.size(); ++index) {
     const Place& place = places_[index];
-    if (place.Takes(arguments[index], bytes)) continue;
+    if (place.scalar_size == 0 ? AsBuffer(arguments[index], bytes[place.position]) != nullptr
+                               : AsScalar(arguments[index], place.scalar_size) != nullptr)
+      continue;
     const auto* view = std::get_if<BufferView>(&arguments[index]);
     std::string cause = "must be a BufferView with a handle";
     if (place.scalar_size != 0) {

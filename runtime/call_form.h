@@ -16,6 +16,18 @@
 
 namespace hone {
 
+// The argument as a buffer of at least these bytes, or as a scalar of this size. Else null.
+inline const BufferView* AsBuffer(const KernelArgument& argument, uint64_t bytes) {
+  const auto* view = std::get_if<BufferView>(&argument);
+  return view != nullptr && view->size >= bytes && (view->handle != nullptr || bytes == 0)
+             ? view
+             : nullptr;
+}
+inline const Scalar* AsScalar(const KernelArgument& argument, uint32_t size) {
+  const auto* scalar = std::get_if<Scalar>(&argument);
+  return scalar != nullptr && scalar->size == size ? scalar : nullptr;
+}
+
 // Which of a problem's shape values and arguments a call gives, and in what order.
 class CallForm {
  public:
@@ -24,6 +36,8 @@ class CallForm {
                                          std::vector<std::string> arguments);
 
   size_t rank() const { return shape_.size(); }
+  size_t argument_count() const { return places_.size(); }
+  const std::vector<std::string>& shape_names() const { return shape_; }
   // The problem's shape with these values in it.
   absl::StatusOr<Bindings> Shape(std::span<const int64_t> values) const;
 
@@ -31,29 +45,12 @@ class CallForm {
   std::optional<size_t> PlaceOf(size_t position) const;
 
   // `bytes` has what each buffer needs, by its position in the problem.
-  bool Fits(std::span<const KernelArgument> arguments, const uint64_t* bytes) const {
-    if (arguments.size() != places_.size()) return false;
-    for (size_t index = 0; index < arguments.size(); ++index) {
-      if (!places_[index].Takes(arguments[index], bytes)) return false;
-    }
-    return true;
-  }
-  // The same, with the reason.
   absl::Status Check(std::span<const KernelArgument> arguments, const uint64_t* bytes) const;
 
  private:
   struct Place {
     uint32_t position;
     uint32_t scalar_size;  // 0 for a buffer.
-
-    bool Takes(const KernelArgument& argument, const uint64_t* bytes) const {
-      if (const auto* view = std::get_if<BufferView>(&argument)) {
-        return scalar_size == 0 && view->size >= bytes[position] &&
-               (view->handle != nullptr || bytes[position] == 0);
-      }
-      const auto* scalar = std::get_if<Scalar>(&argument);
-      return scalar != nullptr && scalar_size != 0 && scalar->size == scalar_size;
-    }
   };
 
   explicit CallForm(const Problem& problem) : problem_(&problem) {}

@@ -33,6 +33,9 @@ struct DispatchOptions {
 
   // How many exact shapes stay ready to launch. One that was displaced is lowered again.
   size_t shapes_kept = 16384;
+  // Only the application knows when a kernel is no longer in use, so past this many, a shape that
+  // needs another fails until Dispatcher::ReleaseKernels.
+  size_t most_kernels = 4096;
   LogFunction log;  // Must not call the dispatcher.
 };
 

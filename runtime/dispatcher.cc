@@ -31,29 +31,38 @@ union Room {
   std::array<T, kMostArguments> values;
 };
 
-// `scratch` is by position among the problem's arguments.
-[[gnu::always_inline]] inline std::span<const KernelArgument> Bind(const Step& step, const Row& row,
-                                                                   const KernelArgument* given,
-                                                                   const BufferView* scratch,
-                                                                   Room<KernelArgument>& room) {
-  KernelArgument* next = room.values.data();
-  for (const Feed feed : step.feeds) {
-    const uint64_t word = row.arguments()[feed.position];
-    if (feed.kind == Feed::Kind::kCallersBuffer) {
+// False if an argument that is given does not fit. `scratch` is by position among the problem's.
+[[gnu::always_inline]] inline bool Bind(std::span<const Feed> feeds, const auto& row,
+                                        const KernelArgument* given, const BufferView* scratch,
+                                        KernelArgument* bound) {
+  for (const Feed& feed : feeds) {
+    const uint64_t word = Row::Argument(row, feed.position);
+    if (feed.kind == Feed::Kind::kCallersBuffer) [[likely]] {
+      const BufferView* view = AsBuffer(given[feed.place], word);
+      if (view == nullptr) [[unlikely]]
+        return false;
       // A shader may ask for a buffer's length, which must be the one that it was tuned with.
-      std::construct_at(next, std::get<BufferView>(given[feed.place]).Slice(0, word));
+      std::construct_at(bound, view->Slice(0, word));
     } else if (feed.kind == Feed::Kind::kScalar) {
-      std::construct_at(next, Scalar{word, feed.size});
+      std::construct_at(bound, Scalar{word, feed.size});
     } else if (feed.kind == Feed::Kind::kCallersScalar) {
-      std::construct_at(next, Scalar{std::get<Scalar>(given[feed.place]).bits, feed.size});
+      const Scalar* scalar = AsScalar(given[feed.place], feed.size);
+      if (scalar == nullptr) [[unlikely]]
+        return false;
+      std::construct_at(bound, Scalar{scalar->bits, feed.size});
     } else if (feed.kind == Feed::Kind::kLocalMemory) {
-      std::construct_at(next, LocalMemory{word});
+      std::construct_at(bound, LocalMemory{word});
+    } else if (feed.kind == Feed::Kind::kEmpty) {
+      const BufferView* view = AsBuffer(given[feed.place], 1);
+      if (view == nullptr) [[unlikely]]
+        return false;
+      std::construct_at(bound, BufferView{view->handle});
     } else {
-      std::construct_at(next, scratch[feed.position]);
+      std::construct_at(bound, scratch[feed.position]);
     }
-    ++next;
+    ++bound;
   }
-  return {room.values.data(), next};
+  return true;
 }
 
 absl::Status CheckSize(const Problem& problem) {
@@ -131,23 +140,34 @@ Dispatcher::~Dispatcher() = default;
 
 absl::Status Dispatcher::Launch(Stream stream, absl::Span<const int64_t> shape,
                                 absl::Span<const KernelArgument> arguments) {
-  Row row;
-  if (shape.size() != rank_ || !table_.Find(shape, {row.words(), row_words_}) ||
-      !form_.Fits(arguments, row.arguments())) [[unlikely]] {
-    HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, row));
+  if (shape.size() != rank_ || arguments.size() != form_.argument_count() ||
+      stream.handle == nullptr) [[unlikely]] {
+    return LaunchSteps(stream, shape, arguments);
   }
-  const Route& route = row.route();
-  if (route.steps.size() != 1 || !route.scratch.empty() || stream.handle == nullptr) {
-    return LaunchSteps(stream, row, arguments.data());
-  }
-  const Step& step = route.steps.front();
-  Room<KernelArgument> room;
-  return step.kernel->Enqueue(stream.handle, row.Groups(argument_count_, 0),
-                              Bind(step, row, arguments.data(), /*scratch=*/nullptr, room));
+  // The plain case checks and binds in one pass, straight from the table.
+  const Route* route = nullptr;
+  Dimensions groups{};
+  Room<KernelArgument> bound;
+  const bool is_plain = table_.Visit(shape, [&](WordTable::Words row) {
+    route = PointerIn<const Route>(row[0]);
+    if (route == nullptr || route->only_kernel == nullptr) [[unlikely]]
+      return false;
+    groups = Row::Groups(row, argument_count_, 0);
+    return Bind(route->only_feeds, row, arguments.data(), /*scratch=*/nullptr, bound.values.data());
+  });
+  if (!is_plain) [[unlikely]]
+    return LaunchSteps(stream, shape, arguments);
+  return route->only_kernel->Enqueue(stream.handle, groups,
+                                     {bound.values.data(), route->only_feeds.size()});
 }
 
-absl::Status Dispatcher::LaunchSteps(Stream stream, const Row& row,
-                                     const KernelArgument* arguments) {
+absl::Status Dispatcher::LaunchSteps(Stream stream, absl::Span<const int64_t> shape,
+                                     absl::Span<const KernelArgument> arguments) {
+  Row row;
+  if (shape.size() != rank_ || !table_.Find(shape, {row.words(), row_words_})) {
+    HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, row));
+  }
+  HONE_RETURN_IF_ERROR(form_.Check(arguments, row.arguments()));
   const Route& route = row.route();
   Room<BufferView> scratch;
   std::unique_lock<std::mutex> lock;
@@ -162,9 +182,10 @@ absl::Status Dispatcher::LaunchSteps(Stream stream, const Row& row,
   std::vector<Command> blocking;
   for (size_t index = 0; index < route.steps.size(); ++index) {
     const Step& step = route.steps[index];
-    const Dimensions groups = row.Groups(argument_count_, index);
+    const Dimensions groups = Row::Groups(row, argument_count_, index);
     Room<KernelArgument> room;
-    const std::span bound = Bind(step, row, arguments, scratch.values.data(), room);
+    Bind(step.feeds, row, arguments.data(), scratch.values.data(), room.values.data());
+    const std::span bound(room.values.data(), step.feeds.size());
     if (stream.handle == nullptr) {
       blocking.emplace_back(LaunchCommand{step.kernel, groups, {bound.begin(), bound.end()}});
       continue;
@@ -184,6 +205,8 @@ absl::StatusOr<Bindings> Dispatcher::Prepare(absl::Span<const int64_t> shape) {
 }
 
 void Dispatcher::WaitForTuning() { router_->WaitForTuning(); }
+
+void Dispatcher::ReleaseKernels() { router_->ReleaseKernels(); }
 
 Counters Dispatcher::counters() const { return router_->counters(); }
 

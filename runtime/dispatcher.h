@@ -37,8 +37,8 @@ struct Stream {
 // Launches one problem's fastest known configuration for each call's shape. Thread-safe.
 //
 //   auto saxpy = Dispatcher::Create(problem, *device, {.arguments = {"a", "x", "y"}});
-//   (*saxpy)->Launch(queue, {n}, {Scalar::Of(2.F), BufferView{x, 0, 4 * n}, BufferView{y, 0, 4 *
-//   n}});
+//   (*saxpy)->Launch(queue, {n},
+//                    {Scalar::Of(2.F), BufferView{x, 0, 4 * n}, BufferView{y, 0, 4 * n}});
 //
 // Candidates run on buffers of their own, so only the call's one launch touches the caller's.
 class Dispatcher {
@@ -60,8 +60,8 @@ class Dispatcher {
   absl::StatusOr<Bindings> Prepare(absl::Span<const int64_t> shape);
 
   // The configuration that is ready to launch at this shape, or null. Takes no lock, and allocates
-  // nothing. It lasts as long as the dispatcher.
-  const Bindings* Find(absl::Span<const int64_t> shape) const {
+  // nothing. It lasts until ReleaseKernels, or as long as the dispatcher.
+  [[gnu::always_inline]] const Bindings* Find(absl::Span<const int64_t> shape) const {
     uint64_t route = 0;
     if (shape.size() != rank_ || !table_.Find(shape, {&route, 1})) return nullptr;
     return &PointerIn<const Route>(route)->config;
@@ -72,6 +72,9 @@ class Dispatcher {
 
   // Frees the scratch buffers of a stream whose work has ended, and will not be submitted again.
   void ReleaseScratch(Stream stream) { scratch_.Release(stream.lane); }
+  // Frees all kernels, which later calls make again. No other call may be under way, and the work
+  // that was launched must have ended and not be submitted again.
+  void ReleaseKernels();
 
   Counters counters() const;
 
@@ -79,8 +82,9 @@ class Dispatcher {
   Dispatcher(std::unique_ptr<const Problem> problem, Device& device, CallForm form,
              DispatchOptions options);
 
-  // All but the plain case of one launch on a stream.
-  absl::Status LaunchSteps(Stream stream, const Row& row, const KernelArgument* arguments);
+  // All but the plain case: a known shape with one launch, on a stream.
+  [[gnu::noinline]] absl::Status LaunchSteps(Stream stream, absl::Span<const int64_t> shape,
+                                             absl::Span<const KernelArgument> arguments);
 
   const size_t rank_;
   const size_t argument_count_;

@@ -30,11 +30,21 @@ absl::StatusOr<Executable> KernelStore::Get(Plan plan) {
   return executable;
 }
 
+void KernelStore::Clear() {
+  const std::scoped_lock lock(mutex_);
+  kernels_.clear();
+}
+
 KernelStore::Entry KernelStore::Get(const KernelSource& source) {
   std::pair key(source.code.get(), FingerprintWithoutCode(source));
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
+    if (kernels_.size() >= limit_) {
+      return absl::ResourceExhaustedError(absl::StrCat(
+          "the dispatcher holds ", limit_, " kernels already; let the launches' `defines` take ",
+          "fewer values, call ReleaseKernels when their work has ended, or raise most_kernels"));
+    }
   }
   Entry kernel = Make(source, Fingerprinter().Add(*source.code).Add(key.second).Finish());
   if (IsTransient(kernel.status())) return kernel;

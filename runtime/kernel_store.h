@@ -1,6 +1,7 @@
 #ifndef HONE_RUNTIME_KERNEL_STORE_H_
 #define HONE_RUNTIME_KERNEL_STORE_H_
 
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -23,13 +24,14 @@ inline bool IsTransient(const absl::Status& error) {
 }
 
 // One problem's kernels, each made once: from its cached binary, or else from its source. None is
-// freed before the store is, since a recorded command buffer may refer to it. Thread-safe.
+// freed unasked, since a recorded command buffer may refer to it. Thread-safe.
 class KernelStore {
  public:
-  KernelStore(Device& device, BinaryCache binaries, MissLog& log)
-      : device_(device), binaries_(std::move(binaries)), log_(log) {}
+  KernelStore(Device& device, BinaryCache binaries, size_t limit, MissLog& log)
+      : device_(device), binaries_(std::move(binaries)), limit_(limit), log_(log) {}
 
   absl::StatusOr<Executable> Get(Plan plan);
+  void Clear();
 
  private:
   using Entry = absl::StatusOr<std::shared_ptr<const Kernel>>;
@@ -39,6 +41,7 @@ class KernelStore {
 
   Device& device_;
   const BinaryCache binaries_;
+  const size_t limit_;
   MissLog& log_;
   std::once_flag warned_;
   std::mutex mutex_;

@@ -1,6 +1,9 @@
 #include "hone/runtime/known_choices.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <iterator>
 #include <utility>
 
 #include "hone/cache/journal.h"
@@ -8,28 +11,38 @@
 #include "hone/problem/problem_keys.h"
 #include "hone/space/space.h"
 #include "hone/tuner/default_config.h"
-#include "hone/tuner/executable.h"
 
 namespace hone {
 namespace {
 
-// More doublings than any shape has. Only an exact value that differs is further, and a result says
-// nothing about those.
-constexpr double kFarthestBucket = 4096;
-constexpr size_t kMostNearestShapes = 8;
+constexpr size_t kMostMenus = 1024;
+constexpr ptrdiff_t kMostNearestShapes = 8;
 // Where the default cannot run, the first configuration that does stands in.
 constexpr size_t kMostStandIns = 32;
 
-// The shape that ExactKey made this key of. None for a bucket's key.
-std::optional<Bindings> ShapeOf(const ShapeKey& key, Bindings shape) {
-  for (const KeyField& field : SplitKeyFields(key.ToString()).value_or(std::vector<KeyField>())) {
-    if (field.bucketed) return std::nullopt;
+std::vector<KeyField> FieldsOf(const ShapeKey& key) {
+  return SplitKeyFields(key.ToString()).value_or(std::vector<KeyField>());
+}
+
+// The shape that ExactKey made these of. None for a bucket's.
+std::optional<Bindings> ShapeOf(const std::vector<KeyField>& fields, const Bindings& usual) {
+  if (std::ranges::any_of(fields, &KeyField::bucketed)) return std::nullopt;
+  Bindings shape = usual;
+  for (const KeyField& field : fields) {
     const auto known = shape.find(field.name);
     if (known == shape.end() || known->second.ToString() != field.value) {
       shape[field.name] = Value::FromWord(field.value);
     }
   }
   return shape;
+}
+
+// The same for buckets that differ only in their sizes. A result says nothing about any others.
+std::string FamilyOf(std::vector<KeyField> fields) {
+  for (KeyField& field : fields) {
+    if (field.bucketed) field.value.clear();
+  }
+  return JoinKeyFields(fields);
 }
 
 }  // namespace
@@ -44,26 +57,38 @@ void KnownChoices::History::Add(const std::vector<Trial>& trials) {
   }
 }
 
-KnownChoices::KnownChoices(const Problem& problem, const DeviceInfo& device,
-                           const CacheFolder& folder)
+KnownChoices::KnownChoices(const Problem& problem, const std::vector<std::string>& varying,
+                           AdapterKey adapter, const CacheFolder& folder)
     : problem_(problem),
-      device_(device),
+      adapter_(std::move(adapter)),
       folder_(folder),
-      program_(ProgramKey(problem, device.adapter.api)) {}
+      program_(ProgramKey(problem, adapter_.api)) {
+  const auto varies = [&](const Expression& expression) {
+    return std::ranges::find_first_of(expression.names(), varying) != expression.names().end();
+  };
+  std::ranges::copy_if(problem.space.constraints, std::back_inserter(shape_constraints_), varies);
+  values_follow_shape_ = std::ranges::any_of(problem.space.parameters, varies, &Parameter::values);
+}
+
+void KnownChoices::Invalidate() {
+  index_.reset();
+  menus_.clear();
+}
 
 void KnownChoices::Add(TunerCache decisions) {
   decisions.Underlay(std::move(decisions_));
   decisions_ = std::move(decisions);
-  index_.reset();
-  std::erase_if(histories_, [](const auto& entry) { return !entry.second.finished; });
+  Invalidate();
 }
 
 void KnownChoices::Add(const Bindings& shape, const TuneResult& result) {
   const ShapeKey bucket = BucketKey(problem_, shape);
-  History& history = HistoryOf(bucket);
+  History history = HistoryOf(bucket);
   history.finished = true;
   history.Add(result.trials);
   if (result.default_trial) history.Add({*result.default_trial});
+  own_searches_[bucket] = std::move(history);
+  Invalidate();
   if (!result.best) return;
   Decision decision = {.winner = {result.best->config}};
   for (const Trial& trial : result.runners_up) decision.runners_up.push_back({trial.config});
@@ -71,33 +96,55 @@ void KnownChoices::Add(const Bindings& shape, const TuneResult& result) {
   if (!result.verified_shapes.empty() || FurtherShapes(problem_, shape).empty()) {
     decisions_.SetDecision(program_, bucket, decision);
   }
-  index_.reset();
 }
 
 const KnownChoices::Index& KnownChoices::index() {
   if (index_) return *index_;
   Index& index = index_.emplace();
+  const auto add_search = [&](const Bindings& shape) {
+    index.searched[BucketKey(problem_, shape)].emplace(ExactKey(shape), shape);
+  };
   for (ShapeKey& key : decisions_.Shapes(program_)) {
-    if (const std::optional<Bindings> shape = ShapeOf(key, problem_.shape)) {
-      index.exact_shapes.emplace(BucketKey(problem_, *shape), *shape);
+    std::vector<KeyField> fields = FieldsOf(key);
+    if (const std::optional<Bindings> shape = ShapeOf(fields, problem_.shape)) {
+      add_search(*shape);
     } else {
-      index.buckets.push_back(std::move(key));
+      index.buckets[FamilyOf(std::move(fields))].push_back(std::move(key));
     }
+  }
+  // A search in which nothing worked has left no decision.
+  add_search(problem_.shape);
+  for (const std::filesystem::path& path :
+       folder_.RelatedJournals({problem_.name, program_.fingerprint(), adapter_, problem_.shape})) {
+    const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
+    if (header.ok() && header->adapter == adapter_) add_search(header->shape);
   }
   return index;
 }
 
-KnownChoices::History& KnownChoices::HistoryOf(const ShapeKey& bucket) {
-  const auto [entry, is_new] = histories_.try_emplace(bucket);
-  History& history = entry->second;
-  if (!is_new) return history;
-  for (auto [next, end] = index().exact_shapes.equal_range(bucket); next != end; ++next) {
-    const absl::StatusOr<JournalContents> journal = Journal::Read(folder_.JournalPath(
-        {problem_.name, program_.fingerprint(), device_.adapter, next->second}));
+KnownChoices::Menu& KnownChoices::MenuOf(const ShapeKey& bucket) {
+  if (const auto found = menus_.find(bucket); found != menus_.end()) return found->second;
+  if (menus_.size() == kMostMenus) menus_.clear();
+  Menu& menu = menus_[bucket];
+  AddChoices(bucket, &Counters::winners, &Counters::runners_up, menu.own);
+  return menu;
+}
+
+const KnownChoices::History& KnownChoices::HistoryOf(const ShapeKey& bucket) {
+  if (const auto own = own_searches_.find(bucket); own != own_searches_.end()) return own->second;
+  Menu& menu = MenuOf(bucket);
+  if (menu.history) return *menu.history;
+  History& history = menu.history.emplace();
+  const auto searches = index().searched.find(bucket);
+  if (searches == index().searched.end()) return history;
+  for (const auto& [key, shape] : searches->second) {
+    const absl::StatusOr<JournalContents> journal = Journal::Read(
+        folder_.JournalPath({problem_.name, program_.fingerprint(), adapter_, shape}));
     if (journal.ok()) history.Add(journal->trials);
+    if (!decisions_.GetDecision(program_, key)) continue;
     // A decision that was shipped has no journal.
     if (journal.ok() && journal->verdicts.empty()) {
-      history.interrupted = next->second;
+      history.interrupted = shape;
     } else {
       history.finished = true;
     }
@@ -105,62 +152,105 @@ KnownChoices::History& KnownChoices::HistoryOf(const ShapeKey& bucket) {
   return history;
 }
 
-bool KnownChoices::IsTuned(const Bindings& shape) {
-  const ShapeKey bucket = BucketKey(problem_, shape);
-  return decisions_.GetDecision(program_, bucket) || HistoryOf(bucket).finished;
+bool KnownChoices::IsTuned(const CallShape& shape) {
+  return !MenuOf(shape.bucket).own.empty() || HistoryOf(shape.bucket).finished;
 }
 
-bool KnownChoices::HasExactDecision(const Bindings& shape) const {
-  return decisions_.GetDecision(program_, ExactKey(shape)).has_value();
+bool KnownChoices::HasExactDecision(const CallShape& shape) const {
+  return decisions_.GetDecision(program_, ExactKey(shape.values)).has_value();
 }
 
-Bindings KnownChoices::ShapeToTune(const Bindings& shape) {
-  return HistoryOf(BucketKey(problem_, shape)).interrupted.value_or(shape);
+Bindings KnownChoices::ShapeToTune(const CallShape& shape) {
+  return HistoryOf(shape.bucket).interrupted.value_or(shape.values);
 }
 
-bool KnownChoices::Offer(const Bindings& shape, Taker take) {
-  const Bindings constants = Constants(shape, FactsOf(device_));
-  const ShapeKey bucket = BucketKey(problem_, shape);
-  const auto take_allowed = [&](const Bindings& config, Origin origin) {
-    return CheckConfig(problem_.space, constants, config).ok() && take(config, origin);
+bool KnownChoices::Offer(const CallShape& shape, Taker take) {
+  const auto offer = [&](Candidates& candidates, Taker taker) {
+    return std::ranges::any_of(candidates, [&](Candidate& candidate) {
+      return Allows(shape.constants, candidate) && taker(candidate.config, candidate.origin);
+    });
   };
-  for (const ShapeKey& key : {ExactKey(shape), bucket}) {
-    if (OfferDecision(key, &Counters::winners, &Counters::runners_up, take_allowed)) return true;
-  }
+  Candidates exact;
+  AddChoices(ExactKey(shape.values), &Counters::winners, &Counters::runners_up, exact);
+  Menu& menu = MenuOf(shape.bucket);
+  if (offer(exact, take) || offer(menu.own, take)) return true;
+
   // The rest were not verified in this bucket, and may even be known to fail in it.
-  const History& history = HistoryOf(bucket);
+  const History& history = HistoryOf(shape.bucket);
   const auto take_unrefuted = [&](const Bindings& config, Origin origin) {
-    return !history.failures.contains(ToString(config)) && take_allowed(config, origin);
+    return !history.failures.contains(ToString(config)) && take(config, origin);
   };
-  return OfferNearest(bucket, take_unrefuted) || OfferDefault(constants, history, take_unrefuted);
+  if (!menu.nearest) menu.nearest = Nearest(shape.bucket);
+  if (offer(*menu.nearest, take_unrefuted)) return true;
+  if (!menu.defaults) menu.defaults = Defaults(shape, history);
+  return offer(*menu.defaults, take_unrefuted) ||
+         OfferStandIns(shape.constants, history, take_unrefuted);
 }
 
-bool KnownChoices::OfferDecision(const ShapeKey& key, Origin first, Origin others,
-                                 Taker take) const {
-  const std::optional<Decision> decision = decisions_.GetDecision(program_, key);
-  return decision && (take(decision->winner.config, first) ||
-                      std::ranges::any_of(decision->runners_up, [&](const Choice& choice) {
-                        return take(choice.config, others);
-                      }));
+void KnownChoices::AddChoices(const ShapeKey& key, Origin first, Origin others,
+                              Candidates& candidates) const {
+  std::optional<Decision> decision = decisions_.GetDecision(program_, key);
+  if (!decision) return;
+  const auto add = [&](Choice& choice, Origin origin) {
+    if (std::ranges::find(candidates, choice.config, &Candidate::config) != candidates.end())
+      return;
+    candidates.push_back({std::move(choice.config), origin});
+  };
+  add(decision->winner, first);
+  for (Choice& choice : decision->runners_up) add(choice, others);
 }
 
-bool KnownChoices::OfferNearest(const ShapeKey& bucket, Taker take) {
+KnownChoices::Candidates KnownChoices::Nearest(const ShapeKey& bucket) {
+  Candidates candidates;
+  const auto family = index().buckets.find(FamilyOf(FieldsOf(bucket)));
+  if (family == index().buckets.end()) return candidates;
   std::vector<std::pair<double, const ShapeKey*>> nearest;
-  for (const ShapeKey& key : index().buckets) {
-    const double distance = key.DistanceTo(bucket);
-    if (distance > 0 && distance < kFarthestBucket) nearest.emplace_back(distance, &key);
+  for (const ShapeKey& key : family->second) {
+    if (const double distance = key.DistanceTo(bucket); distance > 0) {
+      nearest.emplace_back(distance, &key);
+    }
   }
-  std::ranges::sort(nearest);
-  nearest.resize(std::min(nearest.size(), kMostNearestShapes));
-  return std::ranges::any_of(nearest, [&](const auto& near) {
-    return OfferDecision(*near.second, &Counters::nearest_shapes, &Counters::nearest_shapes, take);
-  });
+  const auto end = nearest.begin() + std::min(std::ssize(nearest), kMostNearestShapes);
+  std::ranges::partial_sort(nearest, end);
+  for (auto near = nearest.begin(); near != end; ++near) {
+    AddChoices(*near->second, &Counters::nearest_shapes, &Counters::nearest_shapes, candidates);
+  }
+  return candidates;
 }
 
-bool KnownChoices::OfferDefault(const Bindings& constants, const History& history,
-                                Taker take) const {
-  // Complete defaults need no space to be listed.
-  if (take(problem_.defaults, &Counters::defaults)) return true;
+KnownChoices::Candidates KnownChoices::Defaults(const CallShape& shape,
+                                                const History& history) const {
+  if (problem_.defaults.size() == problem_.space.parameters.size()) {
+    return {{problem_.defaults, &Counters::defaults}};
+  }
+  // Where something has failed, only the default at the shape itself tells what deserves trust.
+  if (!history.failures.empty()) return {};
+  // To complete the defaults lists the space, so that is done once, at the top of the bucket.
+  Bindings top = shape.constants;
+  for (const KeyField& field : FieldsOf(shape.bucket)) {
+    if (field.bucketed) top[field.name] = Value::FromWord(field.value);
+  }
+  absl::StatusOr<Bindings> completed = DefaultConfig(problem_, top);
+  if (!completed.ok()) return {};
+  return {{*std::move(completed), &Counters::defaults}};
+}
+
+bool KnownChoices::Allows(const Bindings& constants, Candidate& candidate) const {
+  if (!shape_constraints_.empty()) {
+    Bindings variables = constants;
+    variables.insert(candidate.config.begin(), candidate.config.end());
+    for (const Expression& constraint : shape_constraints_) {
+      if (!constraint.EvaluateCondition(variables).value_or(false)) return false;
+    }
+  }
+  if (!candidate.was_allowed || values_follow_shape_) {
+    candidate.was_allowed = CheckConfig(problem_.space, constants, candidate.config).ok();
+  }
+  return candidate.was_allowed;
+}
+
+bool KnownChoices::OfferStandIns(const Bindings& constants, const History& history,
+                                 Taker take) const {
   const absl::StatusOr<Bindings> completed = DefaultConfig(problem_, constants);
   if (!completed.ok()) return false;
   if (take(*completed, &Counters::defaults)) return true;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "hone/backends/device_info.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/trial.h"
 #include "hone/cache/tuner_cache.h"
@@ -18,6 +17,13 @@
 
 namespace hone {
 
+// A call's shape, in each of the forms that a miss needs.
+struct CallShape {
+  Bindings constants;
+  ShapeKey bucket;
+  Bindings values;
+};
+
 // What searches have shown about one problem on one device, and so what to try at a shape.
 class KnownChoices {
  public:
@@ -26,8 +32,9 @@ class KnownChoices {
   // Returns true to take the configuration.
   using Taker = absl::FunctionRef<bool(const Bindings& config, Origin origin)>;
 
-  // All three must outlive it.
-  KnownChoices(const Problem& problem, const DeviceInfo& device, const CacheFolder& folder);
+  // `varying` names the shape values that calls give. `problem` and `folder` must outlive it.
+  KnownChoices(const Problem& problem, const std::vector<std::string>& varying, AdapterKey adapter,
+               const CacheFolder& folder);
 
   const TunerProgramKey& program() const { return program_; }
 
@@ -37,14 +44,14 @@ class KnownChoices {
 
   // Whether a search has ended in this shape's bucket. One whose winner could be verified at its
   // own shape only counts too: otherwise every start would tune another shape of the bucket.
-  bool IsTuned(const Bindings& shape);
-  bool HasExactDecision(const Bindings& shape) const;
+  bool IsTuned(const CallShape& shape);
+  bool HasExactDecision(const CallShape& shape) const;
   // The shape of this bucket at which a search was interrupted, and else `shape`.
-  Bindings ShapeToTune(const Bindings& shape);
+  Bindings ShapeToTune(const CallShape& shape);
 
   // Offers what the constraints allow at this shape: the winner, the runners-up, the choices of the
   // nearest tuned shapes, and the default. Returns whether one was taken.
-  bool Offer(const Bindings& shape, Taker take);
+  bool Offer(const CallShape& shape, Taker take);
 
  private:
   // What the journals of a bucket say.
@@ -56,25 +63,47 @@ class KnownChoices {
     void Add(const std::vector<Trial>& trials);
   };
 
-  // Only a miss needs it, so a large cache opens without it.
-  struct Index {
-    std::vector<ShapeKey> buckets;
-    std::multimap<ShapeKey, Bindings> exact_shapes;  // By bucket.
+  struct Candidate {
+    Bindings config;
+    Origin origin = nullptr;
+    bool was_allowed = false;  // At some shape, so that only what reads the shape can object.
+  };
+  using Candidates = std::vector<Candidate>;
+
+  // What all the shapes of a bucket are offered. Each part is worked out when it is first needed.
+  struct Menu {
+    Candidates own;
+    std::optional<History> history;
+    std::optional<Candidates> nearest;
+    std::optional<Candidates> defaults;
   };
 
+  // Only a miss needs it, so a large cache opens without it.
+  struct Index {
+    std::map<std::string, std::vector<ShapeKey>> buckets;       // By their exact values.
+    std::map<ShapeKey, std::map<ShapeKey, Bindings>> searched;  // By bucket, then by exact key.
+  };
+
+  void Invalidate();
   const Index& index();
-  History& HistoryOf(const ShapeKey& bucket);
-  bool OfferDecision(const ShapeKey& key, Origin first, Origin others, Taker take) const;
-  bool OfferNearest(const ShapeKey& bucket, Taker take);
-  bool OfferDefault(const Bindings& constants, const History& history, Taker take) const;
+  Menu& MenuOf(const ShapeKey& bucket);
+  const History& HistoryOf(const ShapeKey& bucket);
+  void AddChoices(const ShapeKey& key, Origin first, Origin others, Candidates& candidates) const;
+  Candidates Nearest(const ShapeKey& bucket);
+  Candidates Defaults(const CallShape& shape, const History& history) const;
+  bool Allows(const Bindings& constants, Candidate& candidate) const;
+  bool OfferStandIns(const Bindings& constants, const History& history, Taker take) const;
 
   const Problem& problem_;
-  const DeviceInfo& device_;
+  const AdapterKey adapter_;
   const CacheFolder& folder_;
   const TunerProgramKey program_;
+  std::vector<Expression> shape_constraints_;  // Those that read what calls give.
+  bool values_follow_shape_ = false;
   TunerCache decisions_;
+  std::map<ShapeKey, History> own_searches_;
   std::optional<Index> index_;
-  std::map<ShapeKey, History> histories_;
+  std::map<ShapeKey, Menu> menus_;
 };
 
 }  // namespace hone

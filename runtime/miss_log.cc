@@ -4,6 +4,11 @@
 #include "absl/strings/str_cat.h"
 
 namespace hone {
+namespace {
+
+constexpr int64_t kMostMissesLogged = 1000;
+
+}  // namespace
 
 void MissLog::Say(std::string_view line) const {
   if (log_) {
@@ -21,11 +26,20 @@ void MissLog::Count(int64_t Counters::* counter) {
 std::string MissLog::Miss(const CacheFolder& folder, const AdapterKey& adapter,
                           const TunerProgramKey& program, const ShapeKey& shape,
                           std::string_view name) {
-  const MissExplanation why = ExplainMiss(folder, adapter, program, shape, name);
+  std::unique_lock lock(mutex_);
+  const auto [entry, is_new] = causes_.try_emplace(program.fingerprint());
+  MissExplanation& why = entry->second;
+  if (is_new) {
+    why = ExplainMiss(folder, adapter, program, shape, name);
+  } else if (why.cause == MissCause::kNewShape) {
+    why.text = "it is tuned for other shapes only";
+  }
   std::string line = absl::StrCat(name, " has no decision for ", shape.ToString(), ": ", why.text);
-  Say(line);
-  const std::scoped_lock lock(mutex_);
   ++counters_.misses[why.cause];
+  const int64_t number = ++misses_;
+  lock.unlock();
+  if (number <= kMostMissesLogged) Say(line);
+  if (number == kMostMissesLogged) Say("further misses are counted, but not logged");
   return line;
 }
 
@@ -34,11 +48,15 @@ Counters MissLog::counters() const {
   return counters_;
 }
 
-absl::StatusOr<TunerCache> LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
-                                      Policy policy, const MissLog& log) {
+absl::StatusOr<TunerCache> MissLog::LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
+                                               Policy policy) {
+  {
+    const std::scoped_lock lock(mutex_);
+    causes_.clear();
+  }
   absl::StatusOr<TunerCache> decisions = folder.LoadDecisions(adapter);
   if (decisions.ok() || policy == Policy::kFrozen) return decisions;
-  log.Say(absl::StrCat("going on without stored decisions: ", decisions.status().message()));
+  Say(absl::StrCat("going on without stored decisions: ", decisions.status().message()));
   return TunerCache();
 }
 

@@ -52,18 +52,21 @@ class MissLog {
   std::string Miss(const CacheFolder& folder, const AdapterKey& adapter,
                    const TunerProgramKey& program, const ShapeKey& shape, std::string_view name);
 
+  // Under any policy but kFrozen, decisions that cannot be read count as none, with a line in the
+  // log.
+  absl::StatusOr<TunerCache> LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
+                                        Policy policy);
+
   Counters counters() const;
 
  private:
   const LogFunction log_;
   mutable std::mutex mutex_;
   Counters counters_;
+  int64_t misses_ = 0;
+  // By program. Finding one reads every decision file, so it stands until the next LoadOrGoOn.
+  std::map<std::string, MissExplanation> causes_;
 };
-
-// Under any policy but kFrozen, decisions that cannot be read count as none, with a line in the
-// log.
-absl::StatusOr<TunerCache> LoadOrGoOn(const CacheFolder& folder, const AdapterKey& adapter,
-                                      Policy policy, const MissLog& log);
 
 // The error of a miss under Policy::kFrozen.
 absl::Status FrozenMiss(std::string_view line);

@@ -138,7 +138,7 @@ OperationJudge::OperationJudge(AdapterKey adapter, OperationOptions options)
       log_(options_.log) {}
 
 absl::Status OperationJudge::LoadDecisions() {
-  HONE_ASSIGN_OR_RETURN(TunerCache decisions, LoadOrGoOn(folder_, adapter_, options_.policy, log_));
+  HONE_ASSIGN_OR_RETURN(TunerCache decisions, log_.LoadOrGoOn(folder_, adapter_, options_.policy));
   const std::scoped_lock lock(mutex_);
   decisions_ = std::move(decisions);
   return absl::OkStatus();

@@ -26,7 +26,7 @@
 namespace hone {
 
 // Chooses among the operations of sets, and remembers the choice for each set and key. Thread-safe,
-// and a hit takes no lock. Keys should be bucketed, since each is tuned and kept.
+// and a hit takes no lock. Keys should be bucketed, since each is tuned, and its decision kept.
 template <typename Key>
 class OperationTuner {
  public:
@@ -42,7 +42,9 @@ class OperationTuner {
   template <typename Out>
   TuneCacheResult<Key, Out> TryCache(AutotuneOperationSet<Key, Out> set) {
     using Result = TuneCacheResult<Key, Out>;
-    Entry& entry = EntryOf(set);
+    Entry* found = EntryOf(set, /*will_be_tuned=*/false);
+    if (found == nullptr) return typename Result::Miss{std::move(set)};
+    Entry& entry = *found;
     if (entry.state.load(std::memory_order_acquire) == State::kUnknown) {
       const std::scoped_lock lock(entry.mutex);
       Recall(set, entry);
@@ -61,21 +63,15 @@ class OperationTuner {
   // runners-up follow.
   template <typename Out>
   typename AutotuneOperation<Out>::Result Execute(const AutotuneOperationSet<Key, Out>& set) {
-    Entry& entry = EntryOf(set);
-    if (entry.state.load(std::memory_order_acquire) == State::kUnknown) {
-      HONE_RETURN_IF_ERROR(Decide(set, entry));
+    Entry* entry = EntryOf(set, judge_->tunes());
+    if (entry == nullptr) {
+      HONE_ASSIGN_OR_RETURN(const Ranking guess, judge_->Decide(ContestOf(set)));
+      return RunFirstThatWorks(set, guess);
     }
-    absl::Status failure;
-    for (const std::string& name : entry.ranking) {
-      const std::optional<size_t> index = IndexOf(set, name);
-      if (!index) continue;
-      auto result = set.operations()[*index].Execute();
-      if (result.ok()) return result;
-      failure.Update(StatusOf(result));
+    if (entry->state.load(std::memory_order_acquire) == State::kUnknown) {
+      HONE_RETURN_IF_ERROR(Decide(set, *entry));
     }
-    if (!failure.ok()) return failure;
-    return absl::FailedPreconditionError(
-        absl::StrCat(set.name(), ": priorities must depend on nothing but the key"));
+    return RunFirstThatWorks(set, entry->ranking);
   }
 
   Counters counters() const { return judge_->counters(); }
@@ -113,16 +109,38 @@ class OperationTuner {
   }
 
   template <typename Set>
-  Entry& EntryOf(const Set& set) {
+  static typename Set::Operation::Result RunFirstThatWorks(const Set& set, const Ranking& ranking) {
+    absl::Status failure;
+    for (const std::string& name : ranking) {
+      const std::optional<size_t> index = IndexOf(set, name);
+      if (!index) continue;
+      auto result = set.operations()[*index].Execute();
+      if (result.ok()) return result;
+      failure.Update(StatusOf(result));
+    }
+    if (!failure.ok()) return failure;
+    return absl::FailedPreconditionError(
+        absl::StrCat(set.name(), ": priorities must depend on nothing but the key"));
+  }
+
+  // Readers take no lock, so an entry is never freed. Once there are many, only a key that has or
+  // will get a decision is given one.
+  template <typename Set>
+  Entry* EntryOf(const Set& set, bool will_be_tuned) {
     const std::array hashes = {static_cast<int64_t>(absl::HashOf(set.key())),
                                static_cast<int64_t>(set.members_hash())};
     uint64_t found = 0;
     if (at_hand_.Find(hashes, {&found, 1}) && PointerIn<Entry>(found)->key == set.key()) {
-      return *PointerIn<Entry>(found);
+      return PointerIn<Entry>(found);
     }
+    const Identity identity(set.key(), set.members_hash());
     const std::scoped_lock lock(mutex_);
-    Entry& entry = entries_.try_emplace({set.key(), set.members_hash()}, set.key()).first->second;
-    found = WordOf(&entry);
+    if (entries_.size() >= kKeysAtHand && !will_be_tuned && !entries_.contains(identity) &&
+        !judge_->Recall(ContestOf(set))) {
+      return nullptr;
+    }
+    Entry* entry = &entries_.try_emplace(identity, set.key()).first->second;
+    found = WordOf(entry);
     at_hand_.Put(hashes, {&found, 1});
     return entry;
   }

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "hone/backends/device.h"
@@ -20,7 +21,14 @@ inline constexpr size_t kMostLaunches = 64;
 
 // Where one argument of one launch comes from.
 struct Feed {
-  enum class Kind : uint8_t { kCallersBuffer, kCallersScalar, kScalar, kLocalMemory, kScratch };
+  enum class Kind : uint8_t {
+    kCallersBuffer,
+    kCallersScalar,
+    kScalar,
+    kLocalMemory,
+    kScratch,
+    kEmpty,  // Scratch of no bytes, for which any of the call's buffers will do.
+  };
 
   Kind kind = Kind::kScalar;
   uint8_t position = 0;  // Among the problem's arguments.
@@ -37,8 +45,12 @@ struct Step {
   friend auto operator<=>(const Step&, const Step&) = default;
 };
 
-// The part that many shapes share. It never changes, and lasts as long as its dispatcher.
+// The part that many shapes share. It never changes, and lasts as long as its kernels.
 struct Route {
+  // For the plain case: one step, which takes all the call's arguments and needs no scratch.
+  const Kernel* only_kernel = nullptr;
+  std::span<const Feed> only_feeds;
+
   std::vector<Step> steps;
   std::vector<uint8_t> scratch;  // Positions among the problem's arguments.
   bool is_provisional = false;   // A search may yet give these shapes a better one.
@@ -58,10 +70,14 @@ class Row {
   uint64_t* arguments() { return &words_[1]; }
   const uint64_t* arguments() const { return &words_[1]; }
 
-  Dimensions Groups(size_t arguments, size_t step) const {
-    const uint64_t* packed = &words_[Words(arguments, step)];
-    return {static_cast<uint32_t>(packed[0]), static_cast<uint32_t>(packed[0] >> 32),
-            static_cast<uint32_t>(packed[1])};
+  uint64_t operator[](size_t index) const { return words_[index]; }
+
+  // These read a Row, or a row that is still in its table.
+  static uint64_t Argument(const auto& row, size_t position) { return row[1 + position]; }
+  static Dimensions Groups(const auto& row, size_t arguments, size_t step) {
+    const uint64_t packed = row[Words(arguments, step)];
+    return {static_cast<uint32_t>(packed), static_cast<uint32_t>(packed >> 32),
+            static_cast<uint32_t>(row[Words(arguments, step) + 1])};
   }
   void SetGroups(size_t arguments, size_t step, const Dimensions& groups) {
     words_[Words(arguments, step)] = groups[0] | (uint64_t{groups[1]} << 32);

@@ -1,6 +1,7 @@
 #include "hone/runtime/router.h"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -15,6 +16,9 @@
 namespace hone {
 namespace {
 
+// To forget a miss costs only its line in the log, should it come again.
+constexpr size_t kMostMissesKept = 4096;
+
 Feed FeedOf(const Problem& problem, const CallForm& form, size_t position) {
   const Argument& argument = problem.arguments[position];
   const std::optional<size_t> place = form.PlaceOf(position);
@@ -28,6 +32,25 @@ Feed FeedOf(const Problem& problem, const CallForm& form, size_t position) {
           static_cast<uint8_t>(SizeOf(argument.type))};
 }
 
+// Where in a call an output stands that has elements.
+uint8_t PlaceOfAnOutput(const Problem& problem, const CallForm& form, const Row& row) {
+  size_t position = 0;
+  while (!problem.arguments[position].is_output() || row.arguments()[position] == 0) ++position;
+  return form.PlaceOf(position).value_or(0);
+}
+
+bool IsPlain(const Route& route, const CallForm& form) {
+  if (route.steps.size() != 1 || !route.scratch.empty()) return false;
+  // An argument that it does not take would go unchecked.
+  std::bitset<kMostArguments> taken;
+  for (const Feed& feed : route.steps.front().feeds) {
+    if (feed.kind == Feed::Kind::kCallersBuffer || feed.kind == Feed::Kind::kCallersScalar) {
+      taken.set(feed.place);
+    }
+  }
+  return taken.count() == form.argument_count();
+}
+
 }  // namespace
 
 Router::Router(const Problem& problem, Device& device, const CallForm& form,
@@ -38,28 +61,41 @@ Router::Router(const Problem& problem, Device& device, const CallForm& form,
       options_(std::move(options)),
       folder_(*options_.tuning.cache_dir),
       log_(options_.log),
-      kernels_(device, BinaryCache(folder_.BinariesFolder()), log_),
+      kernels_(device, BinaryCache(folder_.BinariesFolder()), options_.most_kernels, log_),
       table_(table),
-      choices_(problem, device.info(), folder_) {}
+      choices_(problem, form.shape_names(), device.info().adapter, folder_) {}
 
 absl::Status Router::LoadDecisions() {
   HONE_ASSIGN_OR_RETURN(TunerCache decisions,
-                        LoadOrGoOn(folder_, device_.info().adapter, options_.policy, log_));
+                        log_.LoadOrGoOn(folder_, device_.info().adapter, options_.policy));
   const std::scoped_lock lock(mutex_);
   choices_.Add(std::move(decisions));
   return absl::OkStatus();
 }
 
+void Router::ReleaseKernels() {
+  const std::scoped_lock lock(mutex_);
+  table_.ForgetIf([](auto) { return true; });
+  routes_.clear();
+  kernels_.Clear();
+}
+
+CallShape Router::Describe(Bindings shape) const {
+  return {.constants = Constants(shape, FactsOf(device_.info())),
+          .bucket = BucketKey(problem_, shape),
+          .values = std::move(shape)};
+}
+
 absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& arguments,
                              Row& row) {
-  HONE_ASSIGN_OR_RETURN(const Bindings shape, form_.Shape(values));
-  const Bindings constants = Constants(shape, FactsOf(device_.info()));
+  HONE_ASSIGN_OR_RETURN(Bindings named, form_.Shape(values));
+  const CallShape shape = Describe(std::move(named));
   row = {};
   bool has_output = false;
   for (size_t position = 0; position < problem_.arguments.size(); ++position) {
     const Argument& argument = problem_.arguments[position];
     if (!argument.is_input() && !argument.is_output()) continue;
-    HONE_ASSIGN_OR_RETURN(row.arguments()[position], BufferBytes(argument, constants));
+    HONE_ASSIGN_OR_RETURN(row.arguments()[position], BufferBytes(argument, shape.constants));
     has_output |= argument.is_output() && row.arguments()[position] != 0;
   }
   if (arguments) HONE_RETURN_IF_ERROR(form_.Check(*arguments, row.arguments()));
@@ -82,31 +118,34 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
   return absl::OkStatus();
 }
 
-absl::Status Router::HandleMiss(const Bindings& shape, const Arguments& arguments,
+absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& arguments,
                                 const Row& sizes) {
-  const ShapeKey bucket = BucketKey(problem_, shape);
   std::unique_lock lock(mutex_);
   if (choices_.IsTuned(shape) || (!Tunes(options_.policy) && choices_.HasExactDecision(shape))) {
     return absl::OkStatus();
   }
-  Miss& miss = misses_[bucket];
+  // The shape comes back here when a search has ended, since its row is provisional.
+  if (searches_.IsFull()) return absl::OkStatus();
+  if (misses_.size() >= kMostMissesKept) misses_.clear();
+  const std::shared_ptr<Miss> miss =
+      misses_.try_emplace(shape.bucket, std::make_shared<Miss>()).first->second;
   lock.unlock();
 
-  std::call_once(miss.handled, [&] {
-    miss.explanation =
-        log_.Miss(folder_, device_.info().adapter, choices_.program(), bucket, problem_.name);
+  std::call_once(miss->handled, [&] {
+    miss->explanation =
+        log_.Miss(folder_, device_.info().adapter, choices_.program(), shape.bucket, problem_.name);
     if (!Tunes(options_.policy)) return;
     absl::StatusOr<Inputs> inputs = Inputs();
     if (options_.copy_inputs && arguments) inputs = CopyInputs(*arguments, sizes);
     if (!inputs.ok()) {
       log_.Count(&Counters::tunings);
-      return NoteFailedTuning(shape, inputs.status().message());
+      return NoteFailedTuning(shape.values, inputs.status().message());
     }
     const auto search = [this, shape, copies = *std::move(inputs)] { Tune(shape, copies); };
     if (options_.policy == Policy::kTuneInBackground) return searches_.RunInBackground(search);
     searches_.RunNow(search);
   });
-  return options_.policy == Policy::kFrozen ? FrozenMiss(miss.explanation) : absl::OkStatus();
+  return options_.policy == Policy::kFrozen ? FrozenMiss(miss->explanation) : absl::OkStatus();
 }
 
 absl::StatusOr<Router::Inputs> Router::CopyInputs(std::span<const KernelArgument> arguments,
@@ -122,7 +161,7 @@ absl::StatusOr<Router::Inputs> Router::CopyInputs(std::span<const KernelArgument
   return inputs;
 }
 
-void Router::Tune(const Bindings& shape, Inputs inputs) {
+void Router::Tune(const CallShape& shape, Inputs inputs) {
   const auto forget_provisional_rows = [this] {
     table_.ForgetIf([](auto row) { return PointerIn<const Route>(row[0])->is_provisional; });
   };
@@ -132,7 +171,7 @@ void Router::Tune(const Bindings& shape, Inputs inputs) {
   {
     const std::scoped_lock lock(mutex_);
     if (choices_.IsTuned(shape)) return forget_provisional_rows();
-    problem.shape = inputs.empty() ? choices_.ShapeToTune(shape) : shape;
+    problem.shape = inputs.empty() ? choices_.ShapeToTune(shape) : shape.values;
   }
   AutoTuningConfig config = options_.tuning;
   config.inputs = std::move(inputs);
@@ -142,15 +181,16 @@ void Router::Tune(const Bindings& shape, Inputs inputs) {
                                             ? AutotuneInWorkersLike(problem, device_.info(), config)
                                             : AutotuneWithCrashRecord(problem, device_, config);
   if (searches_.closing()) return;
-  if (!tuning.ok()) return NoteFailedTuning(shape, tuning.status().message());
+  if (!tuning.ok()) return NoteFailedTuning(shape.values, tuning.status().message());
   for (const std::string& note : tuning->result.notes) {
     log_.Say(absl::StrCat(problem_.name, ": ", note));
   }
   if (tuning->config) {
     // Here, so that no call has to wait for the compiler.
-    Build(problem.shape, *tuning->config).IgnoreError();
+    Build(Describe(problem.shape).constants, *tuning->config).IgnoreError();
   } else {
-    NoteFailedTuning(shape, absl::StrCat("no configuration won; see ", tuning->journal.string()));
+    NoteFailedTuning(shape.values,
+                     absl::StrCat("no configuration won; see ", tuning->journal.string()));
   }
   const std::scoped_lock lock(mutex_);
   choices_.Add(problem.shape, tuning->result);
@@ -162,10 +202,9 @@ void Router::NoteFailedTuning(const Bindings& shape, std::string_view cause) {
   log_.Say(absl::StrCat(problem_.name, " runs untuned at ", ToString(shape), ": ", cause));
 }
 
-absl::StatusOr<Executable> Router::Build(const Bindings& shape, const Bindings& config) {
+absl::StatusOr<Executable> Router::Build(const Bindings& constants, const Bindings& config) {
   const DeviceInfo& info = device_.info();
-  HONE_ASSIGN_OR_RETURN(Plan plan,
-                        Lower(problem_, info.adapter.api, Constants(shape, FactsOf(info)), config));
+  HONE_ASSIGN_OR_RETURN(Plan plan, Lower(problem_, info.adapter.api, constants, config));
   if (plan.launches.empty()) {
     return absl::FailedPreconditionError("it launches no workgroup at this shape");
   }
@@ -186,12 +225,12 @@ absl::StatusOr<Executable> Router::Build(const Bindings& shape, const Bindings& 
   return executable;
 }
 
-absl::Status Router::Choose(const Bindings& shape, Row& row) {
+absl::Status Router::Choose(const CallShape& shape, Row& row) {
   const bool is_tuned = choices_.IsTuned(shape);
   absl::Status refusal;
   bool gave_up = false;
   const bool chosen = choices_.Offer(shape, [&](const Bindings& config, auto origin) {
-    const absl::StatusOr<Executable> executable = Build(shape, config);
+    const absl::StatusOr<Executable> executable = Build(shape.constants, config);
     if (!executable.ok()) {
       // What runs under a frozen policy must not depend on luck.
       gave_up = options_.policy == Policy::kFrozen && IsTransient(executable.status());
@@ -205,30 +244,43 @@ absl::Status Router::Choose(const Bindings& shape, Row& row) {
   });
   if (chosen && !gave_up) return absl::OkStatus();
   if (refusal.ok()) {
-    refusal = DefaultConfig(problem_, Constants(shape, FactsOf(device_.info()))).status();
+    refusal = DefaultConfig(problem_, shape.constants).status();
   }
   if (refusal.ok()) {
     refusal = absl::FailedPreconditionError(
         "the default failed in tuning, and no verified configuration fits; `bench tune` says why");
   }
-  return At(absl::StrCat(problem_.name, " cannot run at ", ToString(shape)), refusal);
+  return At(absl::StrCat(problem_.name, " cannot run at ", ToString(shape.values)), refusal);
 }
 
 void Router::Fill(const Executable& executable, const Bindings& config, bool is_provisional,
                   Row& row) {
-  Route route = {.is_provisional = is_provisional, .config = config};
+  Route route = {.is_provisional = is_provisional};
   for (const PlannedLaunch& launch : executable.plan.launches) {
     row.SetGroups(problem_.arguments.size(), route.steps.size(), launch.groups);
     Step step = {.kernel = executable.kernels[route.steps.size()].get()};
     for (const size_t position : launch.arguments) {
       row.arguments()[position] = executable.plan.arguments[position];
-      const Feed& feed = step.feeds.emplace_back(FeedOf(problem_, form_, position));
-      if (feed.kind == Feed::Kind::kScratch) route.scratch.push_back(feed.position);
+      Feed& feed = step.feeds.emplace_back(FeedOf(problem_, form_, position));
+      if (feed.kind != Feed::Kind::kScratch) continue;
+      if (row.arguments()[position] == 0) {
+        feed.kind = Feed::Kind::kEmpty;
+        feed.place = PlaceOfAnOutput(problem_, form_, row);
+      } else {
+        route.scratch.push_back(feed.position);
+      }
     }
     route.steps.push_back(std::move(step));
   }
   std::tuple key(ToString(config), is_provisional, route.steps);
-  row.words()[0] = WordOf(&routes_.try_emplace(std::move(key), std::move(route)).first->second);
+  const auto [entry, is_new] = routes_.try_emplace(std::move(key), std::move(route));
+  Route& kept = entry->second;
+  if (is_new) kept.config = config;
+  if (is_new && IsPlain(kept, form_)) {
+    kept.only_kernel = kept.steps.front().kernel;
+    kept.only_feeds = kept.steps.front().feeds;
+  }
+  row.words()[0] = WordOf(&kept);
 }
 
 }  // namespace hone

@@ -43,6 +43,7 @@ class Router {
   absl::Status Resolve(std::span<const int64_t> values, const Arguments& arguments, Row& row);
 
   void WaitForTuning() { searches_.Wait(); }
+  void ReleaseKernels();
   Counters counters() const { return log_.counters(); }
 
  private:
@@ -54,15 +55,16 @@ class Router {
     std::string explanation;
   };
 
-  absl::Status HandleMiss(const Bindings& shape, const Arguments& arguments, const Row& sizes);
+  CallShape Describe(Bindings shape) const;
+  absl::Status HandleMiss(const CallShape& shape, const Arguments& arguments, const Row& sizes);
   absl::StatusOr<Inputs> CopyInputs(std::span<const KernelArgument> arguments, const Row& sizes);
-  void Tune(const Bindings& shape, Inputs inputs);
+  void Tune(const CallShape& shape, Inputs inputs);
   void NoteFailedTuning(const Bindings& shape, std::string_view cause);
 
   // A configuration's kernels, if they can run at this shape.
-  absl::StatusOr<Executable> Build(const Bindings& shape, const Bindings& config);
+  absl::StatusOr<Executable> Build(const Bindings& constants, const Bindings& config);
   // The caller of these two holds `mutex_`.
-  absl::Status Choose(const Bindings& shape, Row& row);
+  absl::Status Choose(const CallShape& shape, Row& row);
   void Fill(const Executable& executable, const Bindings& config, bool is_provisional, Row& row);
 
   const Problem& problem_;
@@ -76,7 +78,7 @@ class Router {
   std::mutex mutex_;  // Never held during a search.
   WordTable& table_;
   KnownChoices choices_;
-  std::map<ShapeKey, Miss> misses_;
+  std::map<ShapeKey, std::shared_ptr<Miss>> misses_;
   std::map<std::tuple<std::string, bool, std::vector<Step>>, Route> routes_;
 
   SearchQueue searches_;  // Last, so that its thread ends before anything else does.

@@ -7,6 +7,9 @@
 namespace hone {
 namespace {
 
+// Each may hold copies of a call's inputs.
+constexpr size_t kMostWaiting = 64;
+
 struct Turns {
   std::mutex mutex;
   std::condition_variable changed;
@@ -54,6 +57,11 @@ void SearchQueue::RunInBackground(Search search) {
   searches_.push_back(std::move(search));
   if (!thread_.joinable()) thread_ = std::thread([this] { Work(); });
   changed_.notify_all();
+}
+
+bool SearchQueue::IsFull() {
+  const std::scoped_lock lock(mutex_);
+  return searches_.size() >= kMostWaiting;
 }
 
 void SearchQueue::Wait() {

@@ -21,6 +21,8 @@ class SearchQueue {
 
   void RunNow(const Search& search);
   void RunInBackground(Search search);
+  // Whether so many wait for the background that no more should.
+  bool IsFull();
   // Until the background has nothing left to do.
   void Wait();
 

@@ -25,21 +25,40 @@ class WordTable {
   // It keeps about `capacity` keys for certain. Past twice that, each new one displaces another.
   WordTable(size_t key_words, size_t value_words, size_t capacity);
 
-  // Copies the start of the key's value. A row that is being written counts as absent.
-  [[gnu::always_inline]] bool Find(Key key, std::span<uint64_t> value) const {
+  // A value in place. It may change while it is read, but each word is one that was once put there.
+  class Words {
+   public:
+    explicit Words(const std::atomic<uint64_t>* cells) : cells_(cells) {}
+    uint64_t operator[](size_t index) const { return Read(cells_[index]); }
+
+   private:
+    const std::atomic<uint64_t>* cells_;
+  };
+
+  // Calls `read` with the key's value, whose first word is zero if it has been forgotten. True if
+  // `read` returned true, and the value stayed as it was meanwhile.
+  template <typename Reader>
+  [[gnu::always_inline]] bool Visit(Key key, Reader read) const {
     const Rows& rows = *current_.load(std::memory_order_acquire);
     const Cell* row = &rows.cells[(Hash(key) >> rows.shift) * stride_];
     for (size_t probe = 0; probe < kWindow; ++probe, row += stride_) {
       const uint64_t version = Read(row[0]);
       if (Holds(row, key)) [[likely]] {
-        const Cell* from = row + 1 + key.size();
-        for (uint64_t& word : value) word = Read(*from++);
         // An odd version, of a row that is being written, never equals this.
-        return Read(row[0]) == (version & ~uint64_t{1}) && value[0] != 0;
+        return read(Words(row + 1 + key.size())) && Read(row[0]) == (version & ~uint64_t{1});
       }
       if (version == 0) break;
     }
     return false;
+  }
+
+  // Copies the start of the key's value. A row that is being written counts as absent.
+  [[gnu::always_inline]] bool Find(Key key, std::span<uint64_t> value) const {
+    return Visit(key, [value](Words words) {
+      size_t index = 0;
+      for (uint64_t& word : value) word = words[index++];
+      return value[0] != 0;
+    });
   }
 
   void Put(Key key, std::span<const uint64_t> value);

@@ -131,6 +131,7 @@ TEST_P(KernelsTest, AWinnerForMaxThatDoesNotFitTop64IsNeverLaunchedForIt) {
   SearchSpace& space = options.tuning.search_space.emplace(BuiltinProblem("topk").value().space);
   space.constraints.emplace_back(
       "length > 0 and LANES == 4 and UNROLL == 8 and GROUP in [32, 512]");
+  options.tuning.max_trials = 2;  // In place of the limit of time, which a busy machine may reach.
   options.tuning.objective = [](const Trial& trial) {
     return trial.config.at("GROUP") == Value(kLargeGroup) ? 1.0 : 2.0;
   };

@@ -7,8 +7,10 @@
 #include <thread>
 
 #include "hone/cache/cache_folder.h"
+#include "hone/problem/problem_keys.h"
 #include "hone/runtime/word_table.h"
 #include "hone/tests/runtime/dispatcher_fixture.h"
+#include "hone/tuner/autotuner.h"
 #include "hone/util/files.h"
 
 namespace hone {
@@ -24,6 +26,12 @@ void OnThreads(int count, const std::function<void(int)>& work) {
   std::vector<std::jthread> threads;
   threads.reserve(count);
   for (int thread = 0; thread < count; ++thread) threads.emplace_back(work, thread);
+}
+
+absl::Status AddOnTheHost(const Bindings&, HostBuffers& buffers) {
+  const std::span y = buffers.Get<float>("y");
+  for (size_t i = 0; i < y.size(); ++i) y[i] += buffers.Get<float>("x")[i];
+  return absl::OkStatus();
 }
 
 TEST_F(DispatcherTest, AColdCallTunesOnItsOwnDataAndChangesYOnce) {
@@ -149,15 +157,20 @@ TEST_F(DispatcherTest, AWinnerVerifiedAtOneShapeServesOnlyThatAndIsNotTunedAgain
 TEST_F(DispatcherTest, ADefaultThatIsKnownToBeWrongIsNeverTheFallback) {
   problem_ = FakeProblem({"doubled", "ok"}, {100});
   problem_.space.Require("MODE != 'ok' or n % 4 == 0");
-  options_.tuning.host_reference = [](const Bindings&, HostBuffers& buffers) {
-    const std::span y = buffers.Get<float>("y");
-    for (size_t i = 0; i < y.size(); ++i) y[i] += buffers.Get<float>("x")[i];
-    return absl::OkStatus();
-  };
+  options_.tuning.host_reference = AddOnTheHost;
   for (int start = 0; start < 2; ++start) {
     Start();
     EXPECT_EQ(Call(128), kBest);
     EXPECT_THAT(Call(126), HasSubstr("the default failed in tuning"));
+  }
+}
+
+TEST_F(DispatcherTest, ASearchInWhichNothingWorkedIsRememberedWithoutTuning) {
+  problem_ = FakeProblem({"doubled"}, {100});
+  options_.tuning.host_reference = AddOnTheHost;
+  for (const Policy policy : {Policy::kTuneOnFirstUse, Policy::kCacheOnly}) {
+    Start(policy);
+    EXPECT_THAT(Call(100), HasSubstr("the default failed in tuning"));
   }
 }
 
@@ -174,6 +187,60 @@ TEST_F(DispatcherTest, DefinesThatDependOnTheShapeGetTheirOwnKernels) {
   EXPECT_EQ(Call(63), "MODE=ok ODD=1 TIME=100");
   Call(61);
   EXPECT_EQ(dispatcher_->counters().kernels_compiled, 2);
+}
+
+TEST_F(DispatcherTest, AKernelForEachLengthMeetsALimitUntilTheyAreReleased) {
+  problem_.launches[0].defines.emplace("N", "n");
+  options_.most_kernels = 3;
+  Start(Policy::kCacheOnly);
+  for (const int64_t n : {1, 2, 3}) Call(n);
+  EXPECT_THAT(Call(4), HasSubstr("call ReleaseKernels"));
+  EXPECT_EQ(Call(3), "MODE=ok N=3 TIME=300");
+  dispatcher_->ReleaseKernels();
+  EXPECT_EQ(dispatcher_->Find({3}), nullptr);
+  EXPECT_EQ(Call(4), "MODE=ok N=4 TIME=300");
+  EXPECT_EQ(Call(3), "MODE=ok N=3 TIME=300");
+  EXPECT_EQ(device_.loads, 1);
+}
+
+TEST_F(DispatcherTest, AParameterWhoseValuesFollowTheShapeIsCheckedAtEachShape) {
+  problem_.space.parameters[1].values = "[300, 200] + ([100] if n % 4 == 0 else [])";
+  Start();
+  EXPECT_EQ(Call(128), kBest);
+  EXPECT_EQ(Call(126), kSecond);
+  EXPECT_EQ(Call(124), kBest);
+}
+
+TEST_F(DispatcherTest, DefaultsThatAreNotCompleteGiveWayWhereTheShapeRulesThemOut) {
+  problem_.defaults.erase("TIME");
+  problem_.space.Require("TIME != 300 or n % 4 == 0");
+  Start(Policy::kCacheOnly);
+  EXPECT_EQ(Call(126), kSecond);
+  EXPECT_EQ(Call(124), kDefault);
+  EXPECT_EQ(Call(125), kSecond);
+}
+
+TEST_F(DispatcherTest, MissesWithoutEndAreAllCountedButNotAllLogged) {
+  problem_.exact = {"n"};
+  Start(Policy::kCacheOnly);
+  for (int64_t n = 1; n <= 1100; ++n) ASSERT_OK(dispatcher_->Prepare({n}));
+  EXPECT_THAT(dispatcher_->counters().misses, ElementsAre(Pair(MissCause::kNeverTuned, 1100)));
+  EXPECT_THAT(
+      log_, testing::EndsWith("n=1000: never tuned\nfurther misses are counted, but not logged\n"));
+}
+
+TEST_F(DispatcherTest, OnlySoManySearchesWaitForTheBackgroundAndTheOthersComeLater) {
+  problem_ = FakeProblem({"ok"}, {100});
+  problem_.exact = {"n"};
+  std::latch gate(1);
+  device_.before_run = [&] { gate.wait(); };
+  Start(Policy::kTuneInBackground);
+  for (int64_t n = 1; n <= 100; ++n) EXPECT_OK(dispatcher_->Prepare({n}));
+  EXPECT_THAT(dispatcher_->counters().misses, ElementsAre(Pair(MissCause::kNeverTuned, 64)));
+  gate.count_down();
+  while (dispatcher_->counters().tunings < 3) std::this_thread::yield();
+  EXPECT_OK(dispatcher_->Prepare({100}));
+  EXPECT_EQ(dispatcher_->counters().misses[MissCause::kNewShape], 1);
 }
 
 TEST_F(DispatcherTest, AnEmptyShapeLaunchesAndTunesNothing) {
@@ -272,6 +339,50 @@ TEST_F(DispatcherTest, ASearchThatAnExitInterruptsGoesOnAtTheNextStart) {
   EXPECT_EQ(CacheFolder(*options_.tuning.cache_dir).JournalFiles().size(), 1);
 }
 
+class ShippedTest : public DispatcherFixture {
+ protected:
+  ~ShippedTest() override { unsetenv("HONE_SHIPPED_CACHE"); }
+
+  // For n = 100 and its bucket.
+  void Ship(const Bindings& winner) {
+    const Bindings shape = {{"n", 100}};
+    TunerCache shipped;
+    for (const ShapeKey& key : {ExactKey(shape), BucketKey(problem_, shape)}) {
+      shipped.SetDecision(ProgramKey(problem_, Api::kOpenCl), key, {.winner = {winner}});
+    }
+    const std::filesystem::path file = NewFolder() / "shipped.toml";
+    ASSERT_OK(shipped.Save(file));
+    setenv("HONE_SHIPPED_CACHE", file.c_str(), 1);
+  }
+
+  void TuneAt(int64_t n) {
+    Problem problem = problem_;
+    problem.shape["n"] = n;
+    ASSERT_OK(Autotune(problem, device_, options_.tuning));
+  }
+};
+
+TEST_F(ShippedTest, TheUsersBucketComesBeforeAShippedExactShape) {
+  Ship({{"MODE", "ok"}, {"TIME", 200}});
+  TuneAt(64);
+  Start();
+  EXPECT_EQ(Call(100), kSecond);
+  TuneAt(120);
+  Start();
+  EXPECT_EQ(Call(100), kBest);
+}
+
+TEST_F(ShippedTest, AShippedWinnerThatFailedInTheUsersTuningIsNotUsed) {
+  problem_ = FakeProblem({"ok", "doubled"}, {300});
+  // So the user's own decision holds for its exact shape only.
+  problem_.space.Require("n in [100, 110, 115]");
+  Ship({{"MODE", "doubled"}, {"TIME", 300}});
+  TuneAt(110);
+  Start(Policy::kCacheOnly);
+  EXPECT_EQ(Call(115), kDefault);
+  EXPECT_EQ(Call(100), kDefault);
+}
+
 class ScratchTest : public DispatcherFixture {
  protected:
   // A second launch that does nothing, and takes the scratch as its third argument.
@@ -317,6 +428,18 @@ TEST_F(ScratchTest, StreamsThatAreNeverReleasedMeetALimit) {
   EXPECT_EQ(Call(64), "MODE=idle TIME=300");
 }
 
+TEST_F(ScratchTest, ScratchOfNoBytesNeedsNoMemoryAndNoBarrier) {
+  problem_.arguments.back().length = "n - 64";
+  problem_.launches.pop_back();
+  Start(Policy::kCacheOnly);
+  FakeStream stream;
+  const BufferView empty = ScratchOf(64, stream);
+  EXPECT_TRUE(empty.handle != nullptr && empty.size == 0);
+  EXPECT_EQ(device_.allocations, 0);
+  EXPECT_EQ(ScratchOf(65, stream).size, 4);
+  EXPECT_THAT(stream.events, ElementsAre(kDefault, "barrier", kDefault));
+}
+
 TEST_F(ScratchTest, ScratchGrowsByDoubling) {
   FakeStream stream;
   for (int64_t n = 1000; n <= 16000; n += 100) EXPECT_EQ(ScratchOf(n, stream).size, 4 * n);
@@ -350,6 +473,11 @@ TEST_F(DispatcherTest, ACallGivesItsOwnScalarsAndTheProblemWorksOutTheOthers) {
   EXPECT_EQ(std::get<Scalar>(stream.last_arguments[3]).bits, Scalar::Of(2.5F).bits);
   EXPECT_THAT(dispatcher_->Launch(&stream, {70}, {Scalar::Of(2.5), ViewOf(y), ViewOf(x)}),
               FailsWith("a must be a Scalar of type float32"));
+  problem_.launches[0].arguments = {"x", "y"};
+  Start(Policy::kCacheOnly);
+  ASSERT_OK(dispatcher_->Prepare({70}));
+  EXPECT_THAT(dispatcher_->Launch(&stream, {70}, {ViewOf(x), ViewOf(y), ViewOf(x)}),
+              FailsWith("a must be a Scalar"));
 }
 
 TEST_F(DispatcherTest, BadCallsAreRefusedBothColdAndWarm) {

@@ -134,6 +134,16 @@ TEST_F(OperationTest, PoliciesThatDoNotTuneRunTheFirstOrFail) {
   EXPECT_EQ(runs_, 1);
 }
 
+TEST_F(OperationTest, AfterMoreKeysThanAreKeptAStoredWinnerIsStillFound) {
+  ASSERT_OK(Start()->Execute(Usual()));
+  const auto tuner = Start(Policy::kCacheOnly);
+  for (int k = 2; k < 16500; ++k) ASSERT_EQ(Cached(*tuner, Set("sum", KeyOf(k))), "miss");
+  now_ = 0;
+  ASSERT_OK(tuner->Execute(Usual(2)));
+  EXPECT_EQ(now_, 3);
+  EXPECT_EQ(Cached(*tuner, Usual()), "fast");
+}
+
 TEST_F(OperationTest, BadSetsAreRefused) {
   const auto tuner = Start();
   EXPECT_THAT(tuner->Execute(Set("sum", KeyOf(1))), FailsWith("has no operation"));

@@ -9,7 +9,6 @@
 #include "hone/runtime/crash_record.h"
 #include "hone/runtime/operation_tuner.h"
 #include "hone/tests/runtime/dispatcher_fixture.h"
-#include "hone/tuner/workers/worker_main.h"
 
 namespace {
 thread_local int64_t allocations = 0;
@@ -156,9 +155,3 @@ TEST_F(CrashRecordTest, ASearchThatIsStillGoingBlamesNobody) {
 
 }  // namespace
 }  // namespace hone
-
-int main(int argc, char** argv) {
-  hone::ServeIfWorker(argc, argv, {&hone::FakeBackend()});
-  testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
-}
