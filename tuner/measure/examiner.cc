@@ -351,7 +351,7 @@ absl::StatusOr<std::shared_ptr<Testbed>> Examiner::TestbedFor(const Request& req
   }
   const std::scoped_lock queue_lock(queue_lock_);
   HONE_ASSIGN_OR_RETURN(std::shared_ptr<Testbed> testbed,
-                        Testbed::Create(device_, problem_, request.workload, std::move(options)));
+                        Testbed::Create(device_, problem_, request.workload, options));
   testbeds_.emplace_back(workload_id, testbed);
   return testbed;
 }

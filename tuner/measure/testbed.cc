@@ -39,8 +39,7 @@ absl::StatusOr<std::unique_ptr<Testbed>> Testbed::Create(Device& device, const P
                                                          std::shared_ptr<const Workload> workload,
                                                          Options options) {
   const Bindings constants = Constants(workload->shape, FactsOf(device.info()));
-  std::unique_ptr<Testbed> testbed(
-      new Testbed(device, problem, std::move(workload), std::move(options)));
+  std::unique_ptr<Testbed> testbed(new Testbed(device, problem, std::move(workload), options));
   for (size_t position = 0; position < problem.arguments.size(); ++position) {
     const Argument& argument = problem.arguments[position];
     if (!argument.is_input() && !argument.is_output()) continue;

@@ -82,10 +82,7 @@ class Testbed {
 
   Testbed(Device& device, const Problem& problem, std::shared_ptr<const Workload> workload,
           Options options)
-      : device_(device),
-        problem_(problem),
-        workload_(std::move(workload)),
-        options_(std::move(options)) {}
+      : device_(device), problem_(problem), workload_(std::move(workload)), options_(options) {}
 
   absl::Status AddSlot(size_t position, const Bindings& constants);
   absl::Status FindGivenOutputs();
