@@ -35,6 +35,21 @@
 namespace hone::vulkan {
 namespace {
 
+constexpr uint32_t kNoBinding = ~uint32_t{0};
+
+// Sizes that the compiler knows make each copy one instruction.
+inline void CopyScalar(const Scalar& scalar, uint32_t size, std::byte* to) {
+  if (size == 4) [[likely]] {
+    std::memcpy(to, &scalar.bits, 4);
+  } else if (size == 8) {
+    std::memcpy(to, &scalar.bits, 8);
+  } else if (size == 2) {
+    std::memcpy(to, &scalar.bits, 2);
+  } else {
+    std::memcpy(to, &scalar.bits, 1);
+  }
+}
+
 VkDescriptorType TypeOf(const Binding& binding) {
   return binding.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
@@ -81,6 +96,11 @@ VulkanKernel::VulkanKernel(const Context& context, const KernelSource& source,
     sockets_.push_back({binding.index, MaxRange(binding), binding.length_is_read ? 0 : ~uint64_t{0},
                         Alignment(binding) - 1});
   }
+  sockets_.push_back({.index = kNoBinding});
+  for (const PushConstant& constant : interface_.push_constants) {
+    push_slots_.push_back({constant.offset, constant.size});
+  }
+  push_slots_.push_back({.size = 0});
 }
 
 absl::Status VulkanKernel::CreateLayout() {
@@ -239,7 +259,8 @@ uint64_t VulkanKernel::Alignment(const Binding& binding) const {
 inline VkDescriptorBufferInfo VulkanKernel::Socket::Describe(const BufferView& view) const {
   const uint64_t range = view.size + (view.slack & slack_mask);
   // A range cannot be empty, but one byte holds no element of any wider type.
-  if (range == 0) return {BufferOf(view), 0, 1};
+  if (range == 0) [[unlikely]]
+    return {BufferOf(view), 0, 1};
   return {BufferOf(view), view.offset, std::min(range, max_range)};
 }
 
@@ -249,39 +270,32 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers;
   std::array<std::byte, kMaxPushBytes> push;  // No shader reads the padding between its members.
   // NOLINTEND(*-member-init)
-  const std::span sockets = sockets_;
-  const std::span constants = interface_.push_constants;
-  auto socket = sockets.begin();
-  auto constant = constants.begin();
-  uint32_t next_binding = 0;
-  uint32_t bound = 0;
+  const Socket* socket = sockets_.data();
+  const PushSlot* slot = push_slots_.data();
+  VkDescriptorBufferInfo* buffer = buffers.data();
+  uint32_t binding = 0;
   for (const KernelArgument& argument : arguments) {
-    if (const auto* view = std::get_if<BufferView>(&argument)) {
-      const uint32_t index = next_binding++;
-      if (socket == sockets.end() || socket->index != index) continue;
-      if (view->handle == nullptr || (view->offset & socket->misaligned_bits) != 0) break;
-      buffers[bound] = socket->Describe(*view);
-      ++bound;
-      ++socket;
-    } else if (const auto* scalar = std::get_if<Scalar>(&argument);
-               scalar != nullptr && constant != constants.end()) {
-      // A size that the compiler knows makes the copy one instruction.
-      if (constant->size == sizeof(uint32_t)) [[likely]] {
-        std::memcpy(&push[constant->offset], &scalar->bits, sizeof(uint32_t));
-      } else {
-        std::memcpy(&push[constant->offset], &scalar->bits, constant->size);
-      }
-      ++constant;
+    if (std::holds_alternative<BufferView>(argument)) {
+      if (socket->index != binding++) [[unlikely]]
+        continue;
+      const auto& view = std::get<BufferView>(argument);
+      if (view.handle == nullptr || (view.offset & socket->misaligned_bits) != 0) [[unlikely]]
+        break;
+      *buffer++ = socket++->Describe(view);
+    } else if (std::holds_alternative<Scalar>(argument) && slot->size != 0) {
+      const PushSlot filled = *slot++;
+      CopyScalar(std::get<Scalar>(argument), filled.size, &push[filled.offset]);
     }
   }
-  if (socket != sockets.end() || constant != constants.end()) return Check(groups, arguments);
+  if (socket->index != kNoBinding || slot->size != 0) [[unlikely]]
+    return Check(groups, arguments);
   auto* commands = static_cast<VkCommandBuffer>(stream);
   const LaunchFunctions& record = context_.launch;
   record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
-  if (bound != 0) {
+  if (buffer != buffers.data()) {
     record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, buffers.data());
   }
-  if (!constants.empty()) {
+  if (interface_.push_bytes != 0) {
     record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                           interface_.push_bytes, push.data());
   }

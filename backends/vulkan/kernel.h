@@ -47,6 +47,12 @@ class VulkanKernel final : public Kernel {
     VkDescriptorBufferInfo Describe(const BufferView& view) const;
   };
 
+  // A push constant, likewise.
+  struct PushSlot {
+    uint32_t offset;
+    uint32_t size;
+  };
+
   using Pipeline = Owned<VkPipeline, vkDestroyPipeline>;
 
   VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
@@ -62,7 +68,9 @@ class VulkanKernel final : public Kernel {
   const Context& context_;
   std::string name_;
   ShaderInterface interface_;
+  // Each ends with one that no argument fills, which spares Enqueue a comparison.
   std::vector<Socket> sockets_;
+  std::vector<PushSlot> push_slots_;
   SpirvWords words_;
   uint32_t subgroup_size_;
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
