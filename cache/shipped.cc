@@ -40,17 +40,13 @@ absl::StatusOr<TunerCache> ParseEmbedded(std::string_view name, std::string_view
   return TunerCache::Parse(*text, name);
 }
 
-std::vector<KeyField> FieldsOf(const ShapeKey& key) {
-  return SplitKeyFields(key.ToString()).value_or(std::vector<KeyField>());
-}
-
 // Which names a program's keys put in buckets. Only its problem says so, but its keys show it.
 class Bucketing {
  public:
   Bucketing(const TunerCache& decisions, const TunerProgramKey& program) {
     for (const ShapeKey& key : decisions.Shapes(program)) {
       std::set<std::string> names;
-      for (const KeyField& field : FieldsOf(key)) {
+      for (const KeyField& field : key.Fields()) {
         if (field.bucketed) names.insert(field.name);
       }
       ways_.insert(std::move(names));
@@ -61,7 +57,7 @@ class Bucketing {
 
   // The keys under which the program's decisions may serve all the shapes of this one.
   std::vector<ShapeKey> KeysCovering(const ShapeKey& key) const {
-    const std::vector<KeyField> fields = FieldsOf(key);
+    const std::vector<KeyField> fields = key.Fields();
     std::vector<ShapeKey> keys;
     for (const std::set<std::string>& names : ways_) {
       ShapeKey& wider = keys.emplace_back(key);

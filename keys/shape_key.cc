@@ -13,7 +13,7 @@ namespace {
 constexpr double kExactMismatch = 1e6;
 
 double Doublings(int64_t bucket) {
-  return bucket > 0 ? std::log2(static_cast<double>(bucket)) : -1;
+  return bucket > 0 ? static_cast<double>(std::bit_width(static_cast<uint64_t>(bucket - 1))) : -1;
 }
 
 }  // namespace
@@ -28,15 +28,18 @@ ShapeKey& ShapeKey::AddExact(std::string name, std::string value) {
   return *this;
 }
 
-std::string ShapeKey::ToString() const {
+std::vector<KeyField> ShapeKey::Fields() const {
   std::vector<KeyField> fields;
+  fields.reserve(parts_.size());
   for (const auto& [name, part] : parts_) {
     const auto* bucket = std::get_if<int64_t>(&part);
     fields.push_back({name, bucket != nullptr ? absl::StrCat(*bucket) : std::get<std::string>(part),
                       bucket != nullptr});
   }
-  return JoinKeyFields(fields);
+  return fields;
 }
+
+std::string ShapeKey::ToString() const { return JoinKeyFields(Fields()); }
 
 absl::StatusOr<ShapeKey> ShapeKey::Parse(std::string_view text) {
   absl::StatusOr<std::vector<KeyField>> fields = SplitKeyFields(text);
@@ -61,9 +64,10 @@ double ShapeKey::DistanceTo(const ShapeKey& other) const {
   constexpr double kUnrelated = std::numeric_limits<double>::infinity();
   if (parts_.size() != other.parts_.size()) return kUnrelated;
   double distance = 0;
+  auto next = other.parts_.begin();
   for (const auto& [name, part] : parts_) {
-    const auto match = other.parts_.find(name);
-    if (match == other.parts_.end()) return kUnrelated;
+    const auto match = next++;
+    if (match->first != name) return kUnrelated;
     if (part == match->second) continue;
     const auto* mine = std::get_if<int64_t>(&part);
     const auto* theirs = std::get_if<int64_t>(&match->second);

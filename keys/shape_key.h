@@ -11,8 +11,10 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "hone/keys/key_text.h"
 
 namespace hone {
 
@@ -32,6 +34,8 @@ class ShapeKey {
   // For a value that decides which configurations can run at all.
   ShapeKey& AddExact(std::string name, std::string value);
 
+  // By name. A bucket's value is its top.
+  std::vector<KeyField> Fields() const;
   // n<=1024 type=f32
   std::string ToString() const;
   static absl::StatusOr<ShapeKey> Parse(std::string_view text);

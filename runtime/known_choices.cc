@@ -20,10 +20,6 @@ constexpr ptrdiff_t kMostNearestShapes = 8;
 // Where the default cannot run, the first configuration that does stands in.
 constexpr size_t kMostStandIns = 32;
 
-std::vector<KeyField> FieldsOf(const ShapeKey& key) {
-  return SplitKeyFields(key.ToString()).value_or(std::vector<KeyField>());
-}
-
 // The shape that ExactKey made these of. None for a bucket's.
 std::optional<Bindings> ShapeOf(const std::vector<KeyField>& fields, const Bindings& usual) {
   if (std::ranges::any_of(fields, &KeyField::bucketed)) return std::nullopt;
@@ -105,7 +101,7 @@ const KnownChoices::Index& KnownChoices::index() {
     index.searched[BucketKey(problem_, shape)].emplace(ExactKey(shape), shape);
   };
   for (ShapeKey& key : decisions_.Shapes(program_)) {
-    std::vector<KeyField> fields = FieldsOf(key);
+    std::vector<KeyField> fields = key.Fields();
     if (const std::optional<Bindings> shape = ShapeOf(fields, problem_.shape)) {
       add_search(*shape);
     } else {
@@ -202,7 +198,7 @@ void KnownChoices::AddChoices(const ShapeKey& key, Origin first, Origin others,
 
 KnownChoices::Candidates KnownChoices::Nearest(const ShapeKey& bucket) {
   Candidates candidates;
-  const auto family = index().buckets.find(FamilyOf(FieldsOf(bucket)));
+  const auto family = index().buckets.find(FamilyOf(bucket.Fields()));
   if (family == index().buckets.end()) return candidates;
   std::vector<std::pair<double, const ShapeKey*>> nearest;
   for (const ShapeKey& key : family->second) {
@@ -227,7 +223,7 @@ KnownChoices::Candidates KnownChoices::Defaults(const CallShape& shape,
   if (!history.failures.empty()) return {};
   // To complete the defaults lists the space, so that is done once, at the top of the bucket.
   Bindings top = shape.constants;
-  for (const KeyField& field : FieldsOf(shape.bucket)) {
+  for (const KeyField& field : shape.bucket.Fields()) {
     if (field.bucketed) top[field.name] = Value::FromWord(field.value);
   }
   absl::StatusOr<Bindings> completed = DefaultConfig(problem_, top);
