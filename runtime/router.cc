@@ -1,7 +1,6 @@
 #include "hone/runtime/router.h"
 
 #include <algorithm>
-#include <bitset>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,38 +18,6 @@ namespace {
 // To forget a miss costs only its line in the log, should it come again.
 constexpr size_t kMostMissesKept = 4096;
 
-Feed FeedOf(const Problem& problem, const CallForm& form, size_t position) {
-  const Argument& argument = problem.arguments[position];
-  const std::optional<size_t> place = form.PlaceOf(position);
-  Feed::Kind kind = Feed::Kind::kCallersBuffer;
-  if (argument.access == Access::kLocal) kind = Feed::Kind::kLocalMemory;
-  if (argument.access == Access::kScratch) kind = Feed::Kind::kScratch;
-  if (argument.access == Access::kScalar) {
-    kind = place ? Feed::Kind::kCallersScalar : Feed::Kind::kScalar;
-  }
-  return {kind, static_cast<uint8_t>(position), static_cast<uint8_t>(place.value_or(0)),
-          static_cast<uint8_t>(SizeOf(argument.type))};
-}
-
-// Where in a call an output stands that has elements.
-uint8_t PlaceOfAnOutput(const Problem& problem, const CallForm& form, const Row& row) {
-  size_t position = 0;
-  while (!problem.arguments[position].is_output() || row.arguments()[position] == 0) ++position;
-  return form.PlaceOf(position).value_or(0);
-}
-
-bool IsPlain(const Route& route, const CallForm& form) {
-  if (route.steps.size() != 1 || !route.scratch.empty()) return false;
-  // An argument that it does not take would go unchecked.
-  std::bitset<kMostArguments> taken;
-  for (const Feed& feed : route.steps.front().feeds) {
-    if (feed.kind == Feed::Kind::kCallersBuffer || feed.kind == Feed::Kind::kCallersScalar) {
-      taken.set(feed.place);
-    }
-  }
-  return taken.count() == form.argument_count();
-}
-
 }  // namespace
 
 Router::Router(const Problem& problem, Device& device, const CallForm& form,
@@ -63,7 +30,8 @@ Router::Router(const Problem& problem, Device& device, const CallForm& form,
       log_(options_.log),
       kernels_(device, BinaryCache(folder_.BinariesFolder()), options_.most_kernels, log_),
       table_(table),
-      choices_(problem, form.shape_names(), device.info().adapter, folder_) {}
+      choices_(problem, form.shape_names(), device.info().adapter, folder_),
+      routes_(problem, form) {}
 
 absl::Status Router::LoadDecisions() {
   HONE_ASSIGN_OR_RETURN(TunerCache decisions,
@@ -76,7 +44,7 @@ absl::Status Router::LoadDecisions() {
 void Router::ReleaseKernels() {
   const std::scoped_lock lock(mutex_);
   table_.ForgetIf([](auto) { return true; });
-  routes_.clear();
+  routes_.Clear();
   kernels_.Clear();
 }
 
@@ -112,7 +80,7 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
   if (has_output) {
     HONE_RETURN_IF_ERROR(Choose(shape, row));
   } else {
-    Fill({}, problem_.defaults, /*is_provisional=*/false, row);
+    routes_.Fill({}, problem_.defaults, /*is_provisional=*/false, row);
   }
   table_.Put(values, words);
   return absl::OkStatus();
@@ -239,7 +207,7 @@ absl::Status Router::Choose(const CallShape& shape, Row& row) {
     }
     log_.Count(origin);
     const bool is_own = origin == &Counters::winners || origin == &Counters::runners_up;
-    Fill(*executable, config, !is_own || !is_tuned, row);
+    routes_.Fill(*executable, config, !is_own || !is_tuned, row);
     return true;
   });
   if (chosen && !gave_up) return absl::OkStatus();
@@ -251,36 +219,6 @@ absl::Status Router::Choose(const CallShape& shape, Row& row) {
         "the default failed in tuning, and no verified configuration fits; `bench tune` says why");
   }
   return At(absl::StrCat(problem_.name, " cannot run at ", ToString(shape.values)), refusal);
-}
-
-void Router::Fill(const Executable& executable, const Bindings& config, bool is_provisional,
-                  Row& row) {
-  Route route = {.is_provisional = is_provisional};
-  for (const PlannedLaunch& launch : executable.plan.launches) {
-    row.SetGroups(problem_.arguments.size(), route.steps.size(), launch.groups);
-    Step step = {.kernel = executable.kernels[route.steps.size()].get()};
-    for (const size_t position : launch.arguments) {
-      row.arguments()[position] = executable.plan.arguments[position];
-      Feed& feed = step.feeds.emplace_back(FeedOf(problem_, form_, position));
-      if (feed.kind != Feed::Kind::kScratch) continue;
-      if (row.arguments()[position] == 0) {
-        feed.kind = Feed::Kind::kEmpty;
-        feed.place = PlaceOfAnOutput(problem_, form_, row);
-      } else {
-        route.scratch.push_back(feed.position);
-      }
-    }
-    route.steps.push_back(std::move(step));
-  }
-  std::tuple key(ToString(config), is_provisional, route.steps);
-  const auto [entry, is_new] = routes_.try_emplace(std::move(key), std::move(route));
-  Route& kept = entry->second;
-  if (is_new) kept.config = config;
-  if (is_new && IsPlain(kept, form_)) {
-    kept.only_kernel = kept.steps.front().kernel;
-    kept.only_feeds = kept.steps.front().feeds;
-  }
-  row.words()[0] = WordOf(&kept);
 }
 
 }  // namespace hone

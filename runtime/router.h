@@ -9,8 +9,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <tuple>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -23,6 +21,7 @@
 #include "hone/runtime/known_choices.h"
 #include "hone/runtime/miss_log.h"
 #include "hone/runtime/route.h"
+#include "hone/runtime/route_store.h"
 #include "hone/runtime/search_queue.h"
 #include "hone/runtime/word_table.h"
 
@@ -63,9 +62,8 @@ class Router {
 
   // A configuration's kernels, if they can run at this shape.
   absl::StatusOr<Executable> Build(const Bindings& constants, const Bindings& config);
-  // The caller of these two holds `mutex_`.
+  // The caller holds `mutex_`.
   absl::Status Choose(const CallShape& shape, Row& row);
-  void Fill(const Executable& executable, const Bindings& config, bool is_provisional, Row& row);
 
   const Problem& problem_;
   Device& device_;
@@ -79,7 +77,7 @@ class Router {
   WordTable& table_;
   KnownChoices choices_;
   std::map<ShapeKey, std::shared_ptr<Miss>> misses_;
-  std::map<std::tuple<std::string, bool, std::vector<Step>>, Route> routes_;
+  RouteStore routes_;
 
   SearchQueue searches_;  // Last, so that its thread ends before anything else does.
 };
