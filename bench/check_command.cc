@@ -61,12 +61,12 @@ absl::StatusOr<double> ParseMargin(std::string_view word) {
 // The problem at the key's shape. None for a bucket, or a shape that the problem no longer has.
 std::optional<Problem> ProblemAt(const ShapeKey& key, const Problem& given,
                                  const ProblemFlags& flags) {
-  const absl::StatusOr<std::vector<KeyField>> fields = SplitKeyFields(key.ToString());
-  if (!fields.ok() || std::ranges::any_of(*fields, &KeyField::bucketed)) return {};
+  const std::vector<KeyField> fields = key.Fields();
+  if (std::ranges::any_of(fields, &KeyField::bucketed)) return {};
   if (ExactKey(given.shape) == key) return given;
   if (!flags.shape.empty()) return {};
   ProblemFlags at_key = {.name = flags.name};
-  for (const KeyField& field : *fields) at_key.shape.push_back(field.name + "=" + field.value);
+  for (const KeyField& field : fields) at_key.shape.push_back(field.name + "=" + field.value);
   const absl::StatusOr<Problem> problem = at_key.Load();
   return problem.ok() && ExactKey(problem->shape) == key ? std::optional(*problem) : std::nullopt;
 }

@@ -98,6 +98,39 @@ TEST(StopRuleTest, SlowTrialsLeaveMoreOfTheBudgetForVerifyingTheFinalists) {
   EXPECT_EQ(rule.Check(0, false), std::nullopt);
 }
 
+// A takes A milliseconds, give or take as many.
+class VagueEvaluator : public Evaluator {
+ public:
+  int capacity() const override { return 1; }
+  absl::Status Submit(Request request) override {
+    for (const Bindings& config : request.configs) {
+      const double time = config.at("A").AsNumber().value_or(0);
+      trials_.push_back({.config = config, .time_ms = time, .margin_ms = time});
+    }
+    return absl::OkStatus();
+  }
+  absl::StatusOr<std::vector<Trial>> Next(absl::Time) override {
+    return std::exchange(trials_, {});
+  }
+  void Cancel() override { trials_.clear(); }
+
+ private:
+  std::vector<Trial> trials_;
+};
+
+TEST(FinalsTest, HoweverWideTheIntervalsOnlyADefaultWithinFivePercentIsKept) {
+  for (const auto& [standard, winner] : {std::pair(104, 104), std::pair(106, 100)}) {
+    const Space space = Space::Create(SearchSpace().Add("A", {standard, 100}), {}).value();
+    VagueEvaluator evaluator;
+    const TuneOptions options = {.verification =
+                                     Verification{.default_config = Bindings{{"A", standard}}}};
+    ASSERT_OK_AND_ASSIGN(
+        const TuneResult result,
+        Tune(space, *CreateStrategy(Exhaustive(), {space}).value(), evaluator, options));
+    EXPECT_EQ(result.best.value_or(Trial()).config, (Bindings{{"A", winner}}));
+  }
+}
+
 TEST_F(AutotunerTest, ASpaceThatHasGrownMeasuresOnlyWhatIsNew) {
   Run(FakeProblem({"ok"}, {300, 200}));
   const Tuning grown = Run(FakeProblem({"ok"}, {300, 100, 200}));

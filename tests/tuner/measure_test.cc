@@ -173,14 +173,6 @@ TEST(NoiseTest, TheDefaultStaysUnlessItIsBeatenAndTiesAreTies) {
   EXPECT_GE(kept_with_a_tie, 34) << "a 95% interval errs now and then";
 }
 
-TEST(NoiseTest, AWideIntervalDoesNotKeepAMuchSlowerDefault) {
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    FakeDevice device({.noise = 0.25, .outlier_rate = 0.3, .seed = seed});
-    ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {40'000, 10'000}, 0));
-    EXPECT_EQ(ToString(tuning.config.value_or(Bindings())), "MODE=ok TIME=10000") << seed;
-  }
-}
-
 TEST(NoiseTest, BuffersAreRestoredBeforeEveryLaunch) {
   FakeDevice device;
   ASSERT_OK(TuneOn(device, {1000, 900}, 0));
