@@ -257,7 +257,9 @@ std::string CsvCell(const Value& value) {
   std::string text = value.ToString();
   if (value.AsNumber()) return text;
   if (NeedsApostrophe(text)) text = absl::StrCat("'", text);
-  if (text.find_first_of(",;|\t\r\n\v\f\" ") == std::string::npos) return text;
+  // A table whose first name starts with a mark, such as {, could pass for another format.
+  const bool starts_plainly = absl::ascii_isalnum(text[0]) || text[0] == '\'';
+  if (starts_plainly && text.find_first_of(",;|\t\r\n\v\f\" ") == std::string::npos) return text;
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
 }
 
