@@ -47,6 +47,15 @@ double TrialLog::elapsed_s() const {
   return earlier_elapsed_s_ + absl::ToDoubleSeconds(absl::Now() - options_.started);
 }
 
+absl::Duration TrialLog::time_per_trial() const {
+  return absl::Seconds(last_end_s_ - first_end_s_) / std::max<int64_t>(1, ends_ - 1);
+}
+
+void TrialLog::NoteEnd(const Trial& trial) {
+  if (ends_++ == 0) first_end_s_ = trial.elapsed_s;
+  last_end_s_ = std::max(last_end_s_, trial.elapsed_s);
+}
+
 void TrialLog::SetLeader(std::optional<Bindings> config) {
   leader_ = std::move(config);
   if (!options_.verification) return;
@@ -117,9 +126,9 @@ bool TrialLog::StillHolds(const Trial& trial) const {
 
 void TrialLog::Resume(Journal& journal) {
   std::vector<Trial> trials = journal.TakeEarlierTrials();
-  tried_ = std::ssize(trials);
-  for (const Trial& trial : trials)
-    earlier_elapsed_s_ = std::max(earlier_elapsed_s_, trial.elapsed_s);
+
+  for (const Trial& trial : trials) NoteEnd(trial);
+  earlier_elapsed_s_ = last_end_s_;
   for (const Verdict& verdict : journal.earlier().verdicts) {
     earlier_elapsed_s_ = std::max(earlier_elapsed_s_, verdict.elapsed_s);
   }
@@ -154,7 +163,7 @@ void TrialLog::Resume(Journal& journal) {
 
 absl::Status TrialLog::Record(Trial trial) {
   trial.elapsed_s = elapsed_s();
-  ++tried_;
+  NoteEnd(trial);
   if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(trial));
   std::optional<Config> point = space_.Find(trial.config);
   Insert(std::move(trial), std::move(point));

@@ -41,8 +41,8 @@ class TrialLog {
   const std::vector<Bindings>& outdated() const { return outdated_; }
   // Search time, over all runs.
   double elapsed_s() const;
-  // That over all that was tried in it, in this space or another. Requires a trial.
-  absl::Duration time_per_trial() const { return absl::Seconds(elapsed_s()) / tried_; }
+  // From one trial's end to the next, over all runs and spaces. It leaves out the start-up.
+  absl::Duration time_per_trial() const;
 
   // The first configuration that ran. Unless there is another reference, it is the reference.
   const std::optional<Bindings>& leader() const { return leader_; }
@@ -68,6 +68,7 @@ class TrialLog {
   std::string ReferenceElsewhere(const Bindings& config) const;
   bool StillHolds(const Trial& trial) const;
   void Resume(Journal& journal);
+  void NoteEnd(const Trial& trial);
   absl::Status Record(Trial trial);
   void Insert(Trial trial, std::optional<Config> point);
 
@@ -79,7 +80,9 @@ class TrialLog {
   std::vector<Bindings> outdated_;
   int64_t size_ = 0;
   int64_t measured_ = 0;
-  int64_t tried_ = 0;
+  int64_t ends_ = 0;
+  double first_end_s_ = 0;
+  double last_end_s_ = 0;
   double earlier_elapsed_s_ = 0;
   std::optional<Bindings> leader_;
   std::shared_ptr<const Workload> workload_;

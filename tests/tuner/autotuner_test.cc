@@ -1,6 +1,7 @@
 #include "hone/tuner/autotuner.h"
 
 #include <atomic>
+#include <cmath>
 #include <vector>
 
 #include "hone/cache/cache_folder.h"
@@ -85,17 +86,25 @@ TEST_F(AutotunerTest, StopsAtATargetOrWhenTheTimeIsUp) {
   EXPECT_EQ(Winner(tuning), "MODE=ok TIME=600");
 }
 
-TEST(StopRuleTest, SlowTrialsLeaveMoreOfTheBudgetForVerifyingTheFinalists) {
+// Of ten hours, after ten trials that ended from `first_hour` to the sixth.
+std::optional<StopReason> ReasonToStop(double first_hour) {
+  const std::filesystem::path path = NewFolder() / "journal";
+  for (int a = 0; a < 10; ++a) {
+    EXPECT_OK(Journal::Open(path, {}).value()->Append(
+        Trial{.config = {{"A", a}}, .elapsed_s = 3600 * std::lerp(first_hour, 6.0, a / 9.0)}));
+  }
   const Space space = Space::Create({{{"A", "range(100)"}}}, {}).value();
+  const std::unique_ptr<Journal> journal = Journal::Open(path, {}).value();
   const TuneOptions options = {.budget = {.max_time = absl::Hours(10)},
                                .verification = Verification{.further_shapes = {{}, {}}},
-                               .started = absl::Now() - absl::Hours(6)};
-  TrialLog log(space, options);
-  const StopRule rule(space, log, options);
-  for (int a = 0; a < 10; ++a) ASSERT_OK(log.Add({.config = {{"A", a}}}));
-  EXPECT_EQ(rule.Check(0, false), StopReason::kMaxTime);
-  for (int a = 10; a < 20; ++a) ASSERT_OK(log.Add({.config = {{"A", a}}}));
-  EXPECT_EQ(rule.Check(0, false), std::nullopt);
+                               .journal = journal.get()};
+  const TrialLog log(space, options);
+  return StopRule(space, log, options).Check(0, false);
+}
+
+TEST(StopRuleTest, SlowTrialsLeaveMoreTimeForTheFinalsButASlowStartDoesNot) {
+  EXPECT_EQ(ReasonToStop(0.6), StopReason::kMaxTime);
+  EXPECT_EQ(ReasonToStop(5), std::nullopt);
 }
 
 // A takes A milliseconds, give or take as many.
