@@ -30,7 +30,11 @@ struct Scan {
   int64_t damaged_lines = 0;
 };
 
-enum class Extent : uint8_t { kHeader, kWholeFile };
+enum class Extent : uint8_t {
+  kHeader,
+  kWholeJournal,  // Gives up on a file that does not begin like one.
+  kWholeFile,
+};
 
 constexpr std::streamsize kHeaderWithin = 1 << 20;
 constexpr std::streamsize kLongestLine = 16 << 20;  // A longer one counts as damaged.
@@ -38,6 +42,20 @@ constexpr std::streamsize kLongestLine = 16 << 20;  // A longer one counts as da
 absl::Status CannotRead(const std::filesystem::path& path) {
   return {errno == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kInvalidArgument,
           absl::StrCat(path.string(), ": cannot read: ", std::generic_category().message(errno))};
+}
+
+absl::Status NotAJournal(const std::filesystem::path& path) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(path.string(), ": not a hone journal: it has no header"));
+}
+
+// Room that is never used costs nothing, while growing would copy every trial.
+size_t TrialsToReserve(const std::filesystem::path& path) {
+  constexpr uintmax_t kShortLine = 150;
+  constexpr uintmax_t kMostReserved = 4'000'000;
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  return error ? 0 : std::min(size / kShortLine, kMostReserved);
 }
 
 // Line by line, so that the text of a long journal is never in memory at once.
@@ -48,19 +66,14 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
   file.open(path, std::ios::binary);
   if (!file.is_open()) return CannotRead(path);
   Scan scan;
-  // Room that is never used costs nothing, while growing would copy every trial.
-  constexpr uintmax_t kShortLine = 150;
-  constexpr uintmax_t kMostReserved = 4'000'000;
-  std::error_code error;
-  if (const uintmax_t size = std::filesystem::file_size(path, error);
-      !error && extent == Extent::kWholeFile) {
-    scan.contents.trials.reserve(std::min(size / kShortLine, kMostReserved));
-  }
   const std::streamsize longest = extent == Extent::kHeader ? kHeaderWithin : kLongestLine;
   const auto text = std::make_unique_for_overwrite<char[]>(longest);
   for (std::streamsize read = 0; file.getline(text.get(), longest) || file.gcount() > 0;) {
     read += file.gcount();
-    if (extent == Extent::kHeader && (file.fail() || read > kHeaderWithin)) break;
+    const bool in_doubt =
+        extent == Extent::kHeader ||
+        (extent == Extent::kWholeJournal && !scan.has_header && scan.contents.trials.empty());
+    if (in_doubt && (file.fail() || read > kHeaderWithin)) return NotAJournal(path);
     if (file.fail()) {
       file.clear(file.rdstate() & ~std::ios::failbit);
       file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
@@ -78,8 +91,9 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
     }
     const LineKind kind = ReadJournalLine(line, scan.contents);
     if (kind == LineKind::kDamaged) ++scan.damaged_lines;
-    if (kind == LineKind::kHeader) scan.has_header = true;
-    if (scan.has_header && extent == Extent::kHeader) break;
+    if (kind != LineKind::kHeader || std::exchange(scan.has_header, true)) continue;
+    if (extent == Extent::kHeader) break;
+    scan.contents.trials.reserve(TrialsToReserve(path));
   }
   if (file.bad()) return CannotRead(path);
   return scan;
@@ -88,11 +102,6 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
 void WarnOfDamage(const std::filesystem::path& path, const Scan& scan) {
   LOG_IF(WARNING, scan.damaged_lines > 0)
       << path.string() << ": skipped " << scan.damaged_lines << " damaged line(s)";
-}
-
-absl::Status NotAJournal(const std::filesystem::path& path) {
-  return absl::InvalidArgumentError(
-      absl::StrCat(path.string(), ": not a hone journal: it has no header"));
 }
 
 }  // namespace
@@ -119,7 +128,7 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::filesystem::pa
 }
 
 absl::StatusOr<JournalContents> Journal::Read(const std::filesystem::path& path) {
-  HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kWholeFile));
+  HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kWholeJournal));
   if (!scan.has_header && scan.contents.trials.empty() && scan.damaged_lines > 0)
     return NotAJournal(path);
   WarnOfDamage(path, scan);

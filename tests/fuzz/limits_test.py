@@ -106,9 +106,10 @@ class Limits(unittest.TestCase):
     def test_files_that_are_too_large_or_no_files(self):
         (self.folder / "folder.csv").mkdir()
         (self.folder / "zero.jsonl").symlink_to("/dev/zero")
-        with open(self.folder / "sparse.csv", "w") as file:
-            file.truncate(1 << 33)
-        for name in ["folder.csv", "zero.jsonl", "sparse.csv"]:
+        for name in ["sparse.csv", "sparse.jsonl"]:
+            with open(self.folder / name, "w") as file:
+                file.truncate(1 << 33)
+        for name in ["folder.csv", "zero.jsonl", "sparse.csv", "sparse.jsonl"]:
             for command in ["space", "replay", "cache list --file"]:
                 self.refuses(f"{command} {name}", f"{name}: ")
             self.refuses("space p.toml", f"{name}: ", tunable(f'length = 1\nfile = "{name}"'))
