@@ -61,7 +61,7 @@ bool StopRule::OutOfTime(bool redone) const {
   // Verifying a finalist on a further shape can cost as much as a trial, and is never cut short.
   const int64_t verifications = kFewestKept * std::ssize(options_.verification->further_shapes);
   const absl::Duration reserve =
-      FinalsReserve(options_.budget) + verifications * log_.time_per_trial();
+      std::max(FinalsReserve(options_.budget), verifications * log_.time_per_trial());
   return spent >= *options_.budget.max_time - std::min(reserve, *options_.budget.max_time / 2);
 }
 
