@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <deque>
 #include <memory>
 #include <string>
@@ -10,6 +11,7 @@
 #include "hone/kernels/builtin.h"
 #include "hone/problem/plan.h"
 #include "hone/problem/problem_keys.h"
+#include "hone/problem/t1_file.h"
 #include "hone/space/space.h"
 #include "hone/strategies/tuning_strategy.h"
 
@@ -72,6 +74,13 @@ void BuildSpace(benchmark::State& state, SearchSpace (*define)()) {
 }
 BENCHMARK_CAPTURE(BuildSpace, tiles, Tiles)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(BuildSpace, huge, Huge)->Unit(benchmark::kMillisecond);
+
+// The T1 file that HONE_T1_FILE names, if any.
+SearchSpace FromFile() { return ReadT1Space(std::getenv("HONE_T1_FILE")).value().space; }
+[[maybe_unused]] const bool kHasFile =
+    std::getenv("HONE_T1_FILE") != nullptr &&
+    benchmark::RegisterBenchmark("BuildSpace/file", BuildSpace, FromFile)
+            ->Unit(benchmark::kMillisecond) != nullptr;
 
 void RefuseHopelessSpace(benchmark::State& state) {
   const SearchSpace definition = Huge().Require("p0+p1+p2+p3+p4+p5+p6+p7+p8+p9+p10+p11+p12 == 0");
