@@ -69,10 +69,15 @@ void Solver::OrderAxes() {
 
   for (size_t index = 0; index < constraints_.size(); ++index) {
     int last = 0;
+    int last_but_one = 0;
     for (const size_t axis : constraints_[index].function.axes()) {
+      last_but_one = std::max(last_but_one, std::min(last, level_of[axis]));
       last = std::max(last, level_of[axis]);
     }
     levels_[last].constraints.push_back(index);
+    if (!constraints_[index].verdicts.empty() && last_but_one + 1 < last) {
+      levels_[last_but_one].look_aheads.push_back({index, levels_[last].axis});
+    }
   }
 }
 
@@ -101,6 +106,15 @@ inline Solver::Verdict Solver::Test(size_t index, const Config& config) {
   return *verdict;
 }
 
+bool Solver::CanBeMet(const LookAhead& look_ahead, Config& config) {
+  const size_t length = space_.axes[look_ahead.axis].values.size();
+  for (uint32_t& position = config[look_ahead.axis] = 0; position < length; ++position) {
+    if (Test(look_ahead.constraint, config) != Verdict::kBroken) return true;
+  }
+  config[look_ahead.axis] = 0;
+  return false;
+}
+
 template <typename Visit>
 void Solver::Continue(Walk& walk, int64_t limit, Visit visit) {
   const int last = static_cast<int>(levels_.size()) - 1;
@@ -126,7 +140,9 @@ void Solver::Continue(Walk& walk, int64_t limit, Visit visit) {
       if (verdict == Verdict::kBroken) break;
       step.faulty |= verdict == Verdict::kFaulty;
     }
-    if (verdict == Verdict::kBroken) continue;
+    const auto can_be_met = [&](const LookAhead& ahead) { return CanBeMet(ahead, walk.config); };
+    if (verdict == Verdict::kBroken || !std::ranges::all_of(level.look_aheads, can_be_met))
+      continue;
     if (packs) step.row = above.row | space_.codec.Field(level.axis, position);
     if (walk.depth < last) {
       ++walk.depth;

@@ -52,10 +52,17 @@ class Solver {
     int64_t passed = 0;
   };
 
+  // A constraint that lacks only this axis, which lies several levels further down.
+  struct LookAhead {
+    size_t constraint;
+    size_t axis;
+  };
+
   struct Level {
     size_t axis = 0;
     uint32_t length = 0;
     std::vector<size_t> constraints;  // Those whose last axis this is.
+    std::vector<LookAhead> look_aheads;
   };
 
   // A depth-first walk that can pause. Each level's values begin at `start` and wrap around.
@@ -74,6 +81,7 @@ class Solver {
   void OrderAxes();
   Walk BeginWalk() const;
   Verdict Test(size_t index, const Config& config);
+  bool CanBeMet(const LookAhead& look_ahead, Config& config);
   // Calls `visit` for valid configurations until it returns false, or `work_` reaches `limit`.
   template <typename Visit>
   void Continue(Walk& walk, int64_t limit, Visit visit);
