@@ -46,7 +46,9 @@ absl::Status CannotRead(const std::filesystem::path& path) {
 
 absl::Status NotAJournal(const std::filesystem::path& path) {
   return absl::InvalidArgumentError(
-      absl::StrCat(path.string(), ": not a hone journal: it has no header"));
+      absl::StrCat(path.string(),
+                   ": not a hone journal: it has no header, or its lines were reformatted, which "
+                   "breaks their checksums"));
 }
 
 // Room that is never used costs nothing, while growing would copy every trial.

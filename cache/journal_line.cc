@@ -126,6 +126,12 @@ LineKind ReadJournalLine(std::string_view line, JournalContents& contents) {
     text.remove_suffix(kCheckDigits);
   }
   if (check.empty() || !absl::ConsumeSuffix(&text, kCheckStart)) {
+    // What goes on past its checksum was changed, not cut.
+    const size_t check_at = line.rfind(kCheckStart);
+    if (check_at != std::string_view::npos &&
+        line.size() - check_at >= kCheckStart.size() + kCheckDigits + kCheckEnd.size()) {
+      return LineKind::kDamaged;
+    }
     for (const std::string_view start : {kFormatStart, kTrialStart, kVerdictStart}) {
       if (line.starts_with(start) || start.starts_with(line)) return LineKind::kCut;
     }

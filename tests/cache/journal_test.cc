@@ -6,7 +6,9 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "hone/cache/journal_line.h"
 #include "hone/tests/cache/fixtures.h"
 #include "hone/tests/support/awkward_texts.h"
 #include "hone/tests/support/testing.h"
@@ -104,6 +106,15 @@ TEST_F(JournalTest, AChangedDigitCostsOnlyItsLine) {
   ASSERT_OK(ReplaceFile(
       path_, absl::StrReplaceAll(Contents(path_), {{"GROUP\":2", "GROUP\":9"}, {"\n", "\r\n"}})));
   EXPECT_THAT(Trials(), ElementsAre(Timed(1), Timed(3)));
+}
+
+TEST(JournalLineTest, OnlyALineThatEndsEarlyPassesWithoutAWarning) {
+  const std::string line(absl::StripAsciiWhitespace(JournalLine(Timed(1))));
+  JournalContents contents;
+  for (size_t size = 0; size < line.size(); ++size) {
+    EXPECT_EQ(ReadJournalLine(line.substr(0, size), contents), LineKind::kCut) << size;
+  }
+  EXPECT_EQ(ReadJournalLine(line + ",", contents), LineKind::kDamaged);
 }
 
 TEST_F(JournalTest, AnEndlessLineCostsOnlyItself) {
