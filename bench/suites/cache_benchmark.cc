@@ -106,16 +106,19 @@ void ExplainNewProgram(benchmark::State& state) {
 }
 BENCHMARK(ExplainNewProgram)->Apply(ByDecisions);
 
-// Beside this many others, of a kernel's usual size.
+// A new one beside this many others, of a kernel's usual size. The cache is full, so evictions
+// count.
 void PutAndGetBinary(benchmark::State& state) {
   const ScratchFolder folder;
-  const BinaryCache cache(folder / "");
   const std::string binary(20'000, 'x');
+  const BinaryCache cache(folder / "", state.range() * binary.size());
   for (int i = 0; i < state.range(); ++i)
     std::ofstream(folder / absl::StrCat(i, ".hone-binary")) << binary;
+  int next = 0;
   for (auto _ : state) {
-    CHECK_OK(cache.Put(Adapter(), "kernel", binary));
-    CHECK(cache.Get(Adapter(), "kernel"));
+    const std::string fingerprint = absl::StrCat(next++);
+    CHECK_OK(cache.Put(Adapter(), fingerprint, binary));
+    CHECK(cache.Get(Adapter(), fingerprint));
   }
 }
 BENCHMARK(PutAndGetBinary)
@@ -123,6 +126,7 @@ BENCHMARK(PutAndGetBinary)
     ->Arg(10)
     ->Arg(1000)
     ->Arg(10'000)
+    ->Iterations(1000)
     ->Unit(benchmark::kMillisecond);
 
 void AppendTrial(benchmark::State& state) {

@@ -117,8 +117,9 @@ TEST_F(CacheFolderTest, ABinaryComesBackOnlyWholeAndForItsAdapter) {
     EXPECT_EQ(cache.Get(adapter_, text), text);
     EXPECT_EQ(cache.Get(AdapterKey(), text), std::nullopt);
   }
-  for (const fs::path& file : fs::directory_iterator(folder_.BinariesFolder()))
-    fs::resize_file(file, fs::file_size(file) - 1);
+  for (const fs::path& file : fs::directory_iterator(folder_.BinariesFolder())) {
+    if (fs::is_regular_file(file)) fs::resize_file(file, fs::file_size(file) - 1);
+  }
   for (const std::string& text : AwkwardTexts()) EXPECT_EQ(cache.Get(adapter_, text), std::nullopt);
 }
 
@@ -136,6 +137,31 @@ TEST_F(CacheFolderTest, TheBinaryUsedLongestAgoGoesFirst) {
   EXPECT_EQ(cache.Get(adapter_, "idle"), std::nullopt);
   EXPECT_EQ(cache.Get(adapter_, "used"), binary);
   EXPECT_EQ(cache.Get(adapter_, "new"), binary);
+}
+
+TEST_F(CacheFolderTest, ALostOrDamagedTallyOfBinariesIsCountedAgain) {
+  const BinaryCache cache(folder_.BinariesFolder(), 2500);
+  const fs::path tally = folder_.BinariesFolder() / "tally/bytes";
+  const std::string binary(1000, 'x');
+  ASSERT_OK(cache.Put(adapter_, "first", binary));
+  ASSERT_OK(cache.Put(adapter_, "second", binary));
+  const uint64_t two = cache.SizeInBytes();
+  ASSERT_TRUE(fs::remove(tally));
+  ASSERT_OK(cache.Put(adapter_, "third", binary));
+  EXPECT_EQ(cache.SizeInBytes(), two);
+  for (const std::string_view damage : {"", "-1", "many", "18446744073709551615"}) {
+    ASSERT_OK(ReplaceFile(tally, damage));
+    ASSERT_OK(cache.Put(adapter_, damage, binary));
+    EXPECT_EQ(cache.SizeInBytes(), two) << damage;
+  }
+}
+
+TEST_F(CacheFolderTest, ABinaryThatIsPutAgainEvictsNoOther) {
+  const BinaryCache cache(folder_.BinariesFolder(), 2500);
+  const std::string binary(1000, 'x');
+  ASSERT_OK(cache.Put(adapter_, "other", binary));
+  for (int i = 0; i < 5; ++i) ASSERT_OK(cache.Put(adapter_, "again", binary));
+  EXPECT_EQ(cache.Get(adapter_, "other"), binary);
 }
 
 TEST_F(CacheFolderTest, ProcessesTogetherKeepBinariesUnderTheCap) {
