@@ -1,6 +1,7 @@
 #include "space/interpreter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -18,6 +19,25 @@ constexpr int64_t kMaxWork = 10'000'000;
 constexpr int64_t kAllocationWork = 12;
 constexpr int64_t kDecimalTextWork = 40;
 constexpr int64_t kLibraryCallWork = 6;
+
+int BinaryExponent(Cell number) {
+  int exponent = 0;
+  std::frexp(number.number(), &exponent);
+  return exponent;
+}
+
+// A remainder of floats is found by long division, one bit of the quotient at a time.
+int64_t RemainderWork(Op op, Cell a, Cell b) {
+  const bool takes_remainder =
+      op == Op::kModulo || op == Op::kFloorDivide || op == Op::kCeilDiv || op == Op::kRoundUp;
+  return takes_remainder ? std::max(0, BinaryExponent(a) - BinaryExponent(b)) : 0;
+}
+
+// Rounding to decimal places writes out every digit up to there.
+int64_t DigitWork(Cell number, Cell places) {
+  if (!number.is_number() || !places.is_integer()) return 0;
+  return std::max(0, BinaryExponent(number) / 3) + std::clamp<int64_t>(places.as.integer, 0, 330);
+}
 
 Cell TooLong() { return Cell::Error("a list or string is longer than the limit of 1000000"); }
 Cell TooDeep() { return Cell::Error("lists are nested deeper than the limit of 200"); }
@@ -150,7 +170,7 @@ Cell Interpreter::ApplyArithmetic(const SyntaxNode& node) {
   if (b.is_error()) return b;
   if (a.is_integer() && b.is_integer()) return Calculate(node.op, a, b);
   if (!a.is_number() || !b.is_number()) return CombineSequences(node.op, a, b);
-  work_ += kLibraryCallWork;
+  work_ += kLibraryCallWork + RemainderWork(node.op, a, b);
   return Calculate(node.op, a, b);
 }
 
@@ -227,7 +247,8 @@ Cell Interpreter::Call(Op op, std::span<const Cell> arguments) {
       return Cell::Bool(first.truth() == (op == Op::kBool));
     case Op::kRound:
       if (arguments.size() == 1) return Round(first);
-      return Spend(kDecimalTextWork) ? Round(first, arguments[1]) : TooMuchWork();
+      if (!Spend(kDecimalTextWork + DigitWork(first, arguments[1]))) return TooMuchWork();
+      return Round(first, arguments[1]);
     case Op::kMin:
     case Op::kMax:
       if (arguments.size() == 1 && !first.is_list()) return NotAList();

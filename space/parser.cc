@@ -139,8 +139,8 @@ class Parser {
     return name;
   }
 
-  int Add(Op op, std::vector<int> operands = {}) {
-    SyntaxNode node{.op = op, .operands = std::move(operands)};
+  int Add(Op op, const std::vector<int>& operands = {}) {
+    SyntaxNode node{.op = op, .operands = {operands.begin(), operands.end()}};
     for (const int operand : node.operands) {
       node.depth = std::max(node.depth, tree_.nodes[operand].depth + 1);
       node.size += tree_.nodes[operand].size;
@@ -155,8 +155,8 @@ class Parser {
     return static_cast<int>(tree_.slots.size()) - 1;
   }
 
-  int AddNamed(Op op, std::string_view name, std::vector<int> operands = {}) {
-    const int node = Add(op, std::move(operands));
+  int AddNamed(Op op, std::string_view name, const std::vector<int>& operands = {}) {
+    const int node = Add(op, operands);
     name_of_[node] = name;
     return node;
   }
@@ -182,7 +182,7 @@ class Parser {
     if (!Sees(word)) return first;
     std::vector<int> operands = {first};
     while (Accept(word)) operands.push_back((this->*rule)());
-    return Add(op, std::move(operands));
+    return Add(op, operands);
   }
 
   int Disjunction() { return Joined("or", Op::kOr, &Parser::Conjunction); }
@@ -197,7 +197,7 @@ class Parser {
       operands.push_back(Add(comparison->op, {Binary(0)}));
     }
     if (operands.size() == 1) return operands[0];
-    return Add(Op::kChain, std::move(operands));
+    return Add(Op::kChain, operands);
   }
 
   int Binary(int above) {
@@ -266,7 +266,7 @@ class Parser {
     }
     operands.push_back(element);
     const int clauses = static_cast<int>(operands.size());
-    const int node = Add(Op::kComprehension, std::move(operands));
+    const int node = Add(Op::kComprehension, operands);
     // Each clause runs inside the one before it.
     tree_.nodes[node].depth += clauses;
     if (tree_.nodes[node].depth > kMaxNesting) FailTooDeep();
@@ -292,7 +292,7 @@ class Parser {
     if (arguments.size() < function->fewest || arguments.size() > function->most) {
       Fail(absl::StrCat(name, " cannot take ", arguments.size(), " arguments"));
     }
-    return Add(function->op, std::move(arguments));
+    return Add(function->op, arguments);
   }
 
   const Function* FunctionNamed(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "hone/space/value.h"
 
 namespace hone {
@@ -82,8 +83,8 @@ struct SyntaxNode {
   Op op = Op::kLiteral;
   int slot = 0;  // For kLiteral, kVariable and kFor.
   int depth = 1;
-  int size = 1;  // Nodes in its subtree.
-  std::vector<int> operands;
+  int size = 1;                          // Nodes in its subtree.
+  absl::InlinedVector<int, 4> operands;  // Inline, so that a long expression is read in order.
 };
 
 // A place for a value during evaluation.

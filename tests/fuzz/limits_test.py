@@ -77,6 +77,9 @@ class Limits(unittest.TestCase):
             [f"({total}) % 2 == 0", f"({total}) % 2 == 1"],
             [f"round(sqrt({total}), 3) < 0"],
             [f"{total} in [-1, -2]"],
+            [f"(({total}) * 1e305) % 1e-300 < 0"],
+            [f"round(({total}) * 1e305, 300) < 0"],
+            [" or ".join(f"{total} < -{i}" for i in range(9000))],
         ]:
             self.refuses("space p.toml", "no valid configuration was found within the limit", huge_space(*constraints))
         self.refuses("space p.toml", "within the limit", huge_space(*["sum(range(10**6)) > p0"] * 1000))
