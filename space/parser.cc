@@ -139,8 +139,8 @@ class Parser {
     return name;
   }
 
-  int Add(Op op, const std::vector<int>& operands = {}) {
-    SyntaxNode node{.op = op, .operands = {operands.begin(), operands.end()}};
+  int Add(Op op, Operands operands = {}) {
+    SyntaxNode node{.op = op, .operands = std::move(operands)};
     for (const int operand : node.operands) {
       node.depth = std::max(node.depth, tree_.nodes[operand].depth + 1);
       node.size += tree_.nodes[operand].size;
@@ -155,7 +155,7 @@ class Parser {
     return static_cast<int>(tree_.slots.size()) - 1;
   }
 
-  int AddNamed(Op op, std::string_view name, const std::vector<int>& operands = {}) {
+  int AddNamed(Op op, std::string_view name, const Operands& operands = {}) {
     const int node = Add(op, operands);
     name_of_[node] = name;
     return node;
@@ -180,9 +180,9 @@ class Parser {
   int Joined(std::string_view word, Op op, int (Parser::*rule)()) {
     const int first = (this->*rule)();
     if (!Sees(word)) return first;
-    std::vector<int> operands = {first};
+    Operands operands = {first};
     while (Accept(word)) operands.push_back((this->*rule)());
-    return Add(op, operands);
+    return Add(op, std::move(operands));
   }
 
   int Disjunction() { return Joined("or", Op::kOr, &Parser::Conjunction); }
@@ -190,14 +190,14 @@ class Parser {
   int Negation() { return Accept("not") ? Add(Op::kNot, {Nested(&Parser::Negation)}) : Chain(); }
 
   int Chain() {
-    std::vector<int> operands = {Binary(0)};
+    Operands operands = {Binary(0)};
     while (const Operator* comparison = SeesOneOf(kComparisons)) {
       Advance();
       if (comparison->op == Op::kNotIn) Expect("in");
       operands.push_back(Add(comparison->op, {Binary(0)}));
     }
     if (operands.size() == 1) return operands[0];
-    return Add(Op::kChain, operands);
+    return Add(Op::kChain, std::move(operands));
   }
 
   int Binary(int above) {
@@ -246,14 +246,14 @@ class Parser {
     return node;
   }
 
-  std::vector<int> ItemsAfter(int first, std::string_view close) {
-    std::vector<int> items = {first};
+  Operands ItemsAfter(int first, std::string_view close) {
+    Operands items = {first};
     while (Accept(",") && token_.text != close) items.push_back(Nested(&Parser::Conditional));
     return items;
   }
 
   int Comprehension(int element) {
-    std::vector<int> operands;
+    Operands operands;
     while (Sees("for") || Sees("if")) {
       if (Accept("if")) {
         operands.push_back(Nested(&Parser::Disjunction));
@@ -266,7 +266,7 @@ class Parser {
     }
     operands.push_back(element);
     const int clauses = static_cast<int>(operands.size());
-    const int node = Add(Op::kComprehension, operands);
+    const int node = Add(Op::kComprehension, std::move(operands));
     // Each clause runs inside the one before it.
     tree_.nodes[node].depth += clauses;
     if (tree_.nodes[node].depth > kMaxNesting) FailTooDeep();
@@ -282,17 +282,17 @@ class Parser {
     }
     const Function* function = FunctionNamed(name);
     Expect("(");
-    std::vector<int> arguments;
+    Operands arguments;
     if (!Sees(")")) {
       const int first = Nested(&Parser::Conditional);
-      arguments = Sees("for") ? std::vector{Comprehension(first)} : ItemsAfter(first, ")");
+      arguments = Sees("for") ? Operands{Comprehension(first)} : ItemsAfter(first, ")");
     }
     Expect(")");
     if (function == nullptr) return Add(Op::kList);
     if (arguments.size() < function->fewest || arguments.size() > function->most) {
       Fail(absl::StrCat(name, " cannot take ", arguments.size(), " arguments"));
     }
-    return Add(function->op, arguments);
+    return Add(function->op, std::move(arguments));
   }
 
   const Function* FunctionNamed(std::string_view name) {

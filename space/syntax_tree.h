@@ -79,12 +79,15 @@ enum class Op : uint8_t {
 
 constexpr bool IsArithmetic(Op op) { return op >= Op::kAdd && op <= Op::kRoundUp; }
 
+// Inline, so that a long expression is read in order.
+using Operands = absl::InlinedVector<int, 4>;
+
 struct SyntaxNode {
   Op op = Op::kLiteral;
   int slot = 0;  // For kLiteral, kVariable and kFor.
   int depth = 1;
-  int size = 1;                          // Nodes in its subtree.
-  absl::InlinedVector<int, 4> operands;  // Inline, so that a long expression is read in order.
+  int size = 1;  // Nodes in its subtree.
+  Operands operands;
 };
 
 // A place for a value during evaluation.
