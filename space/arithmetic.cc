@@ -186,7 +186,8 @@ Cell Round(Cell number) {
 Cell Round(Cell number, Cell digits) {
   if (!number.is_number() || !digits.is_number()) return NotANumber();
   if (!digits.is_integer()) return NotAnInteger();
-  const int places = static_cast<int>(std::clamp<int64_t>(digits.as.integer, -308, 330));
+  const int places =
+      static_cast<int>(std::clamp<int64_t>(digits.as.integer, -308, kMaxDecimalPlaces));
   if (places < 0) {
     const double unit = std::pow(10.0, -places);
     const double rounded = std::nearbyint(number.number() / unit) * unit;

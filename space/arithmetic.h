@@ -33,6 +33,8 @@ Cell Calculate(Op op, Cell a);
 // Halves go to the even neighbour.
 Cell Round(Cell number);
 Cell Round(Cell number, Cell digits);
+// Rounding to more places than this changes no float.
+inline constexpr int kMaxDecimalPlaces = 330;
 
 }  // namespace hone
 

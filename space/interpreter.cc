@@ -36,7 +36,8 @@ int64_t RemainderWork(Op op, Cell a, Cell b) {
 // Rounding to decimal places writes out every digit up to there.
 int64_t DigitWork(Cell number, Cell places) {
   if (!number.is_number() || !places.is_integer()) return 0;
-  return std::max(0, BinaryExponent(number) / 3) + std::clamp<int64_t>(places.as.integer, 0, 330);
+  return std::max(0, BinaryExponent(number) / 3) +
+         std::clamp<int64_t>(places.as.integer, 0, kMaxDecimalPlaces);
 }
 
 Cell TooLong() { return Cell::Error("a list or string is longer than the limit of 1000000"); }
