@@ -1,5 +1,6 @@
-#include "hone/bench/cache_commands.h"
-#include "hone/bench/commands.h"
+#include "hone/bench/commands/cache_commands.h"
+#include "hone/bench/commands/commands.h"
+#include "hone/bench/report/report_command.h"
 #include "hone/bench/start_up.h"
 
 int main(int argc, char** argv) {

@@ -1,9 +1,9 @@
 #include <string>
 #include <vector>
 
-#include "hone/bench/commands.h"
-#include "hone/bench/mpi_world.h"
-#include "hone/bench/simulate_command.h"
+#include "hone/bench/cluster/mpi_world.h"
+#include "hone/bench/cluster/simulate_command.h"
+#include "hone/bench/commands/commands.h"
 #include "hone/bench/start_up.h"
 #include "hone/tuner/cluster/cluster.h"
 

@@ -9,8 +9,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "hone/cache/file_lock.h"
-#include "hone/cache/folder_listing.h"
+#include "hone/cache/storage/file_lock.h"
+#include "hone/cache/storage/folder_listing.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"

@@ -9,9 +9,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "hone/cache/folder_listing.h"
-#include "hone/cache/record.h"
 #include "hone/cache/shipped.h"
+#include "hone/cache/storage/folder_listing.h"
+#include "hone/cache/storage/record.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/util/status_macros.h"
 

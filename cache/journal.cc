@@ -16,8 +16,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "hone/cache/file_lock.h"
-#include "hone/cache/journal_line.h"
+#include "hone/cache/journal/journal_line.h"
+#include "hone/cache/storage/file_lock.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -145,7 +145,9 @@ absl::StatusOr<JournalHeader> Journal::ReadHeader(const std::filesystem::path& p
 
 absl::Status Journal::Append(const Trial& trial) { return AppendLine(JournalLine(trial)); }
 
-absl::Status Journal::Append(const Verdict& verdict) { return AppendLine(JournalLine(verdict)); }
+absl::Status Journal::Append(const FinalRanking& verdict) {
+  return AppendLine(JournalLine(verdict));
+}
 
 absl::Status Journal::AppendLine(std::string line) {
   const std::scoped_lock lock(mutex_);

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "hone/cache/folder_listing.h"
 #include "hone/cache/shipped.h"
+#include "hone/cache/storage/folder_listing.h"
 #include "hone/cache/tuner_cache.h"
 
 namespace hone {

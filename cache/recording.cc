@@ -16,10 +16,10 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
-#include "cache/json_recording.h"
 #include "hone/cache/by_config.h"
-#include "hone/cache/csv_recording.h"
 #include "hone/cache/journal.h"
+#include "hone/cache/recordings/csv_recording.h"
+#include "hone/cache/recordings/json_recording.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
@@ -79,7 +79,7 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
     if (header.ok() || path.extension() == ".jsonl") {
       HONE_ASSIGN_OR_RETURN(JournalContents journal, Journal::Read(path));
       const auto& [api, vendor, name, driver] = journal.header.adapter;
-      details = {journal.header.problem, "", journal.header.shape, std::move(journal.verdicts)};
+      details = {journal.header.problem, "", journal.header.shape, std::move(journal.finals)};
       if (!name.empty())
         details.device = absl::StrCat(name, " (", ApiName(api), ", driver ", driver, ")");
       return std::move(journal.trials);

@@ -7,19 +7,12 @@
 
 #include "absl/status/statusor.h"
 #include "hone/cache/journal.h"
+#include "hone/cache/recording_details.h"  // IWYU pragma: export
 #include "hone/cache/trial.h"
 #include "hone/space/expression.h"
 #include "hone/space/space.h"
 
 namespace hone {
-
-// What a recording says besides its trials. Any part may be empty.
-struct RecordingDetails {
-  std::string problem;
-  std::string device;
-  Bindings shape;
-  std::vector<Verdict> verdicts;
-};
 
 // The trials of a journal, or of a CSV table, T4 results or a Kernel Tuner cache, which may be
 // gzipped. Where a configuration recurs, its last trial stands. A file with no trials is an error.

@@ -6,7 +6,7 @@
 
 #include "absl/log/log.h"
 #include "absl/strings/str_cat.h"
-#include "hone/cache/file_lock.h"
+#include "hone/cache/storage/file_lock.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 

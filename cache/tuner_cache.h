@@ -16,7 +16,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "hone/cache/decision.h"  // IWYU pragma: export
-#include "hone/cache/decision_file.h"
+#include "hone/cache/decisions/decision_file.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/keys/program_key.h"
 #include "hone/keys/shape_key.h"

@@ -1,11 +1,11 @@
 #include "hone/problem/t1_file.h"
 
+#include "hone/problem/t1/field.h"
+#include "hone/problem/t1/kernel.h"
+#include "hone/problem/t1/search.h"
 #include "hone/problem/validate.h"
 #include "hone/space/space.h"
 #include "hone/util/status_macros.h"
-#include "problem/t1_field.h"
-#include "problem/t1_kernel.h"
-#include "problem/t1_search.h"
 
 namespace hone {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hone/runtime/miss_log.h"
+#include "hone/runtime/lookup/miss_log.h"
 #include "hone/runtime/policy.h"
 #include "hone/tuner/auto_tuning_config.h"
 

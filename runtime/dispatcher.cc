@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "hone/problem/validate.h"
-#include "hone/runtime/router.h"
-#include "hone/tuner/tuning_run.h"
+#include "hone/runtime/dispatch/router.h"
+#include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/workers/worker_main.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -116,7 +116,7 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, 
   HONE_RETURN_IF_ERROR(RequireSource(problem, device.info().adapter.api));
   HONE_RETURN_IF_ERROR(At(problem.name, Settle(device, options)));
   // Finds bad limits now, where a search would only leave a line in the log.
-  HONE_RETURN_IF_ERROR(TuningRun::Create(problem, options.tuning).status());
+  HONE_RETURN_IF_ERROR(TuningPipeline::Create(problem, options.tuning).status());
   auto owned = std::make_unique<const Problem>(std::move(problem));
   HONE_ASSIGN_OR_RETURN(CallForm form, CallForm::Create(*owned, options.shape, options.arguments));
   std::unique_ptr<Dispatcher> dispatcher(

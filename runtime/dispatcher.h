@@ -10,11 +10,11 @@
 #include "absl/types/span.h"
 #include "hone/backends/device.h"
 #include "hone/problem/problem.h"
-#include "hone/runtime/call_form.h"
+#include "hone/runtime/dispatch/call_form.h"
+#include "hone/runtime/dispatch/route.h"
+#include "hone/runtime/dispatch/scratch_pool.h"
 #include "hone/runtime/dispatch_options.h"  // IWYU pragma: export
-#include "hone/runtime/route.h"
-#include "hone/runtime/scratch_pool.h"
-#include "hone/runtime/word_table.h"
+#include "hone/runtime/lookup/word_table.h"
 
 namespace hone {
 

@@ -18,9 +18,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "hone/keys/adapter_key.h"
-#include "hone/runtime/operation.h"        // IWYU pragma: export
-#include "hone/runtime/operation_judge.h"  // IWYU pragma: export
-#include "hone/runtime/word_table.h"
+#include "hone/runtime/lookup/word_table.h"
+#include "hone/runtime/operation.h"                    // IWYU pragma: export
+#include "hone/runtime/operations/operation_ranker.h"  // IWYU pragma: export
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -33,9 +33,9 @@ class OperationTuner {
   // `adapter` names what the operations run on.
   static absl::StatusOr<std::unique_ptr<OperationTuner>> Create(AdapterKey adapter,
                                                                 OperationOptions options = {}) {
-    HONE_ASSIGN_OR_RETURN(std::unique_ptr<OperationJudge> judge,
-                          OperationJudge::Create(std::move(adapter), std::move(options)));
-    return std::unique_ptr<OperationTuner>(new OperationTuner(std::move(judge)));
+    HONE_ASSIGN_OR_RETURN(std::unique_ptr<OperationRanker> ranker,
+                          OperationRanker::Create(std::move(adapter), std::move(options)));
+    return std::unique_ptr<OperationTuner>(new OperationTuner(std::move(ranker)));
   }
 
   // Runs nothing.
@@ -63,9 +63,9 @@ class OperationTuner {
   // runners-up follow.
   template <typename Out>
   typename AutotuneOperation<Out>::Result Execute(const AutotuneOperationSet<Key, Out>& set) {
-    Entry* entry = EntryOf(set, judge_->tunes());
+    Entry* entry = EntryOf(set, ranker_->tunes());
     if (entry == nullptr) {
-      HONE_ASSIGN_OR_RETURN(const Ranking guess, judge_->Decide(ContestOf(set)));
+      HONE_ASSIGN_OR_RETURN(const Ranking guess, ranker_->Decide(ContestOf(set)));
       return RunFirstThatWorks(set, guess);
     }
     if (entry->state.load(std::memory_order_acquire) == State::kUnknown) {
@@ -74,7 +74,7 @@ class OperationTuner {
     return RunFirstThatWorks(set, entry->ranking);
   }
 
-  Counters counters() const { return judge_->counters(); }
+  Counters counters() const { return ranker_->counters(); }
 
  private:
   enum class State : uint8_t { kUnknown, kGuessed, kDecided };
@@ -92,7 +92,7 @@ class OperationTuner {
 
   static constexpr size_t kKeysAtHand = 16384;
 
-  explicit OperationTuner(std::unique_ptr<OperationJudge> judge) : judge_(std::move(judge)) {}
+  explicit OperationTuner(std::unique_ptr<OperationRanker> ranker) : ranker_(std::move(ranker)) {}
 
   static const absl::Status& StatusOf(const absl::Status& status) { return status; }
   template <typename Out>
@@ -136,7 +136,7 @@ class OperationTuner {
     const Identity identity(set.key(), set.members_hash());
     const std::scoped_lock lock(mutex_);
     if (entries_.size() >= kKeysAtHand && !will_be_tuned && !entries_.contains(identity) &&
-        !judge_->Recall(ContestOf(set))) {
+        !ranker_->Recall(ContestOf(set))) {
       return nullptr;
     }
     Entry* entry = &entries_.try_emplace(identity, set.key()).first->second;
@@ -181,7 +181,7 @@ class OperationTuner {
   template <typename Set>
   bool Recall(const Set& set, Entry& entry) {
     if (entry.state != State::kUnknown) return true;
-    std::optional<Ranking> ranking = judge_->Recall(ContestOf(set));
+    std::optional<Ranking> ranking = ranker_->Recall(ContestOf(set));
     if (!ranking) return false;
     entry.ranking = *std::move(ranking);
     entry.state = State::kDecided;
@@ -192,12 +192,12 @@ class OperationTuner {
   absl::Status Decide(const Set& set, Entry& entry) {
     const std::scoped_lock lock(entry.mutex);
     if (Recall(set, entry)) return absl::OkStatus();
-    HONE_ASSIGN_OR_RETURN(entry.ranking, judge_->Decide(ContestOf(set)));
-    entry.state = judge_->tunes() ? State::kDecided : State::kGuessed;
+    HONE_ASSIGN_OR_RETURN(entry.ranking, ranker_->Decide(ContestOf(set)));
+    entry.state = ranker_->tunes() ? State::kDecided : State::kGuessed;
     return absl::OkStatus();
   }
 
-  const std::unique_ptr<OperationJudge> judge_;
+  const std::unique_ptr<OperationRanker> ranker_;
   WordTable at_hand_{2, 1, kKeysAtHand};
   std::mutex mutex_;
   std::unordered_map<Identity, Entry, absl::Hash<Identity>> entries_;

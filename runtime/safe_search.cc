@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/problem/problem_keys.h"
-#include "hone/runtime/crash_record.h"
-#include "hone/runtime/watched_device.h"
+#include "hone/runtime/crashes/crash_record.h"
+#include "hone/runtime/crashes/watched_device.h"
 #include "hone/util/status_macros.h"
 #include "re2/re2.h"
 

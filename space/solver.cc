@@ -86,30 +86,31 @@ Solver::Walk Solver::BeginWalk() const {
   return {Config(std::max<size_t>(space_.axes.size(), 1)), std::vector<Walk::Step>(levels_.size())};
 }
 
-inline Solver::Verdict Solver::Test(size_t index, const Config& config) {
+inline Solver::ConstraintState Solver::Test(size_t index, const Config& config) {
   Constraint& constraint = constraints_[index];
-  Verdict unremembered = Verdict::kUnknown;
-  Verdict* verdict = &unremembered;
+  ConstraintState unremembered = ConstraintState::kUnknown;
+  ConstraintState* verdict = &unremembered;
   if (!constraint.verdicts.empty()) {
     verdict = constraint.verdicts.data();
     for (const auto& [axis, stride] : constraint.strides) verdict += config[axis] * stride;
   }
-  if (*verdict == Verdict::kUnknown) {
+  if (*verdict == ConstraintState::kUnknown) {
     const Cell result = constraint.function.Evaluate(config);
     work_ += constraint.function.work();
-    *verdict = Verdict::kFaulty;
-    if (!result.is_error()) *verdict = result.truth() ? Verdict::kMet : Verdict::kBroken;
+    *verdict = ConstraintState::kFaulty;
+    if (!result.is_error())
+      *verdict = result.truth() ? ConstraintState::kMet : ConstraintState::kBroken;
   }
   ++work_;
   ++constraint.asked;
-  constraint.passed += *verdict != Verdict::kBroken ? 1 : 0;
+  constraint.passed += *verdict != ConstraintState::kBroken ? 1 : 0;
   return *verdict;
 }
 
 bool Solver::CanBeMet(const LookAhead& look_ahead, Config& config) {
   const size_t length = space_.axes[look_ahead.axis].values.size();
   for (uint32_t& position = config[look_ahead.axis] = 0; position < length; ++position) {
-    if (Test(look_ahead.constraint, config) != Verdict::kBroken) return true;
+    if (Test(look_ahead.constraint, config) != ConstraintState::kBroken) return true;
   }
   config[look_ahead.axis] = 0;
   return false;
@@ -134,14 +135,14 @@ void Solver::Continue(Walk& walk, int64_t limit, Visit visit) {
 
     const Walk::Step& above = walk.depth == 0 ? top : walk.steps[walk.depth - 1];
     step.faulty = above.faulty;
-    Verdict verdict = Verdict::kMet;
+    ConstraintState verdict = ConstraintState::kMet;
     for (const size_t constraint : level.constraints) {
       verdict = Test(constraint, walk.config);
-      if (verdict == Verdict::kBroken) break;
-      step.faulty |= verdict == Verdict::kFaulty;
+      if (verdict == ConstraintState::kBroken) break;
+      step.faulty |= verdict == ConstraintState::kFaulty;
     }
     const auto can_be_met = [&](const LookAhead& ahead) { return CanBeMet(ahead, walk.config); };
-    if (verdict == Verdict::kBroken || !std::ranges::all_of(level.look_aheads, can_be_met))
+    if (verdict == ConstraintState::kBroken || !std::ranges::all_of(level.look_aheads, can_be_met))
       continue;
     if (packs) step.row = above.row | space_.codec.Field(level.axis, position);
     if (walk.depth < last) {
@@ -156,7 +157,7 @@ void Solver::Continue(Walk& walk, int64_t limit, Visit visit) {
 
 void Solver::NoteFault(const Config& config) {
   for (size_t index = 0; index < constraints_.size() && !fault_.has_value(); ++index) {
-    if (Test(index, config) == Verdict::kFaulty) fault_ = {index, config};
+    if (Test(index, config) == ConstraintState::kFaulty) fault_ = {index, config};
   }
 }
 
@@ -207,7 +208,7 @@ std::optional<Config> Solver::Next(int64_t max_work) {
 
 bool Solver::IsValid(const Config& config) {
   for (size_t index = 0; index < constraints_.size(); ++index) {
-    if (Test(index, config) != Verdict::kMet) return false;
+    if (Test(index, config) != ConstraintState::kMet) return false;
   }
   return true;
 }

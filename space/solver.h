@@ -42,12 +42,12 @@ class Solver {
   bool NeverMet(size_t constraint) const { return constraints_[constraint].passed == 0; }
 
  private:
-  enum class Verdict : uint8_t { kUnknown, kMet, kBroken, kFaulty };
+  enum class ConstraintState : uint8_t { kUnknown, kMet, kBroken, kFaulty };
 
   struct Constraint {
     AxisFunction function;
     std::vector<std::pair<size_t, size_t>> strides;  // Into `verdicts`, by axis.
-    std::vector<Verdict> verdicts;                   // Empty if there would be too many.
+    std::vector<ConstraintState> verdicts;           // Empty if there would be too many.
     int64_t asked = 0;
     int64_t passed = 0;
   };
@@ -80,7 +80,7 @@ class Solver {
 
   void OrderAxes();
   Walk BeginWalk() const;
-  Verdict Test(size_t index, const Config& config);
+  ConstraintState Test(size_t index, const Config& config);
   bool CanBeMet(const LookAhead& look_ahead, Config& config);
   // Calls `visit` for valid configurations until it returns false, or `work_` reaches `limit`.
   template <typename Visit>

@@ -9,8 +9,8 @@
 #include "hone/backends/device.h"
 #include "hone/problem/problem.h"
 #include "hone/tuner/auto_tuning_config.h"  // IWYU pragma: export
-#include "hone/tuner/measure/examiner.h"
-#include "hone/tuner/tuning_run.h"  // IWYU pragma: export
+#include "hone/tuner/profiler/profiler.h"
+#include "hone/tuner/tuning.h"  // IWYU pragma: export
 
 // From a problem to its fastest correct configuration, journalled and stored.
 
@@ -26,7 +26,7 @@ absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::stri
                                          const AutoTuningConfig& config = {});
 
 // For those who set up an evaluator of their own.
-ExaminerOptions ExaminerOptionsFor(const AutoTuningConfig& config);
+ProfilerOptions ProfilerOptionsFor(const AutoTuningConfig& config);
 // kInvalidArgument if the selector names an API that the problem has no source for.
 absl::Status RequireSourceForSelector(const Problem& problem, const std::string& selector);
 

@@ -9,9 +9,9 @@
 #include "hone/problem/plan.h"
 #include "hone/space/space.h"
 #include "hone/tuner/autotuner.h"
-#include "hone/tuner/await.h"
+#include "hone/tuner/evaluators/in_process_evaluator.h"
 #include "hone/tuner/host_reference.h"
-#include "hone/tuner/in_process_evaluator.h"
+#include "hone/tuner/search/await.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 

@@ -1,21 +1,20 @@
 #include "hone/tuner/tune.h"
 
-#include <array>
 #include <utility>
 
-#include "hone/tuner/finals.h"
-#include "hone/tuner/search.h"
-#include "hone/tuner/trial_log.h"
+#include "hone/tuner/search/finals.h"
+#include "hone/tuner/search/search.h"
+#include "hone/tuner/search/trial_log.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
 // Fills in the stop reason and the notes. No verdict means that there were no finals.
-absl::StatusOr<std::optional<Verdict>> SearchAndJudge(const Space& space, Strategy& strategy,
-                                                      Evaluator& evaluator, TrialLog& log,
-                                                      const TuneOptions& options,
-                                                      TuneResult& result) {
+absl::StatusOr<std::optional<FinalRanking>> SearchAndRank(const Space& space, Strategy& strategy,
+                                                          Evaluator& evaluator, TrialLog& log,
+                                                          const TuneOptions& options,
+                                                          TuneResult& result) {
   Search search(space, strategy, evaluator, log, options);
   HONE_ASSIGN_OR_RETURN(result.stop_reason, search.Run());
   result.notes = search.notes();
@@ -23,24 +22,17 @@ absl::StatusOr<std::optional<Verdict>> SearchAndJudge(const Space& space, Strate
   if (!options.verification || result.stop_reason == StopReason::kDefaultInDoubt) {
     return std::nullopt;
   }
-  return HoldFinals(space, evaluator, log, result.stop_reason, options, result.notes);
+  return HoldFinals(space, evaluator, log, result.stop_reason, options, result);
 }
 
 }  // namespace
-
-std::string_view StopReasonName(StopReason reason) {
-  static constexpr std::array<std::string_view, 7> kNames = {
-      "exhausted", "max_trials",  "max_time",        "target",
-      "converged", "interrupted", "default_in_doubt"};
-  return kNames[static_cast<size_t>(reason)];
-}
 
 absl::StatusOr<TuneResult> Tune(const Space& space, Strategy& strategy, Evaluator& evaluator,
                                 const TuneOptions& options) {
   TrialLog log(space, options);
   TuneResult result;
-  absl::StatusOr<std::optional<Verdict>> verdict =
-      SearchAndJudge(space, strategy, evaluator, log, options, result);
+  absl::StatusOr<std::optional<FinalRanking>> verdict =
+      SearchAndRank(space, strategy, evaluator, log, options, result);
   if (absl::IsCancelled(verdict.status())) {
     result.stop_reason = StopReason::kInterrupted;
     result.measured = log.measured();
@@ -60,6 +52,7 @@ absl::StatusOr<TuneResult> Tune(const Space& space, Strategy& strategy, Evaluato
         result.runners_up.push_back(trial);
       }
     }
+    result.measured = log.measured();
     result.ties = (*verdict)->ties;
     result.verified_shapes = (*verdict)->verified_shapes;
   } else if (log.best() != nullptr && result.stop_reason != StopReason::kDefaultInDoubt) {

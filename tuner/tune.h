@@ -13,33 +13,9 @@
 #include "hone/strategies/strategy.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/tune_options.h"
+#include "hone/tuner/tune_result.h"  // IWYU pragma: export
 
 namespace hone {
-
-enum class StopReason : uint8_t {
-  kExhausted,
-  kMaxTrials,
-  kMaxTime,
-  kTarget,
-  kConverged,
-  kInterrupted,
-  kDefaultInDoubt,  // The default is the reference, and the odd one out. There is no winner.
-};
-
-// "exhausted", "max_trials", ...
-std::string_view StopReasonName(StopReason reason);
-
-struct TuneResult {
-  std::optional<Trial> best;  // None if no configuration worked.
-  std::optional<Trial> default_trial;
-  std::vector<Trial> runners_up;
-  int ties = 0;                           // How many of the first runners-up tie with the winner.
-  std::vector<Bindings> verified_shapes;  // Further shapes on which all of those are right.
-  std::vector<Trial> trials;              // In order, earlier runs' included.
-  int64_t measured = 0;                   // How many of them this call ran.
-  StopReason stop_reason = StopReason::kExhausted;
-  std::vector<std::string> notes;  // What the user should know about the result.
-};
 
 // Searches `space`. Touches no driver. A bad candidate is a trial with a status; an error means
 // that the run could not go on.

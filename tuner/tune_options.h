@@ -42,6 +42,9 @@ struct Verification {
   // May lie outside the space. Without one, the first configuration that runs is the default.
   std::optional<Bindings> default_config;
   std::vector<FurtherShape> further_shapes;
+  // Stored winners that this search may replace. Those that are still in the space are timed in the
+  // finals, whatever the budget.
+  std::vector<Bindings> incumbents;
 };
 
 // The cost of a verified trial, where that is not its time. nullopt rules the trial out.

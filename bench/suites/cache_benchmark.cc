@@ -10,7 +10,7 @@
 #include "hone/cache/binary_cache.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/journal.h"
-#include "hone/cache/journal_line.h"
+#include "hone/cache/journal/journal_line.h"
 #include "hone/cache/miss.h"
 #include "hone/cache/tuner_cache.h"
 #include "hone/keys/adapter_key.h"

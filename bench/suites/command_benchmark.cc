@@ -24,10 +24,10 @@
 #include "absl/time/time.h"
 #include "benchmark/benchmark.h"
 #include "hone/backends/select.h"
-#include "hone/bench/backends.h"
+#include "hone/bench/commands/backends.h"
 #include "hone/bench/suites/made_up.h"
 #include "hone/cache/journal.h"
-#include "hone/cache/journal_line.h"
+#include "hone/cache/journal/journal_line.h"
 #include "hone/util/files.h"
 
 namespace hone {

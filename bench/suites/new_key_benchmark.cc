@@ -14,7 +14,7 @@
 #include "benchmark/benchmark.h"
 #include "hone/backends/device.h"
 #include "hone/backends/select.h"
-#include "hone/bench/backends.h"
+#include "hone/bench/commands/backends.h"
 #include "hone/kernels/kernels.h"
 #include "hone/util/status_macros.h"
 

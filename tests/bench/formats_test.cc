@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "hone/bench/result_formats.h"
+#include "hone/bench/output/result_formats.h"
 #include "hone/cache/recording.h"
 #include "hone/problem/plan.h"
 #include "hone/problem/t1_file.h"

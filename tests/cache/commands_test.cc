@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "hone/bench/cache_commands.h"
+#include "hone/bench/commands/cache_commands.h"
 #include "hone/cache/binary_cache.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/tests/cache/fixtures.h"

@@ -8,7 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "hone/cache/journal_line.h"
+#include "hone/cache/journal/journal_line.h"
 #include "hone/tests/cache/fixtures.h"
 #include "hone/tests/support/awkward_texts.h"
 #include "hone/tests/support/testing.h"
@@ -36,7 +36,7 @@ Trial WithEveryField() {
           6};
 }
 
-Verdict SampleVerdict() {
+FinalRanking SampleVerdict() {
   return {"basis", "space", "converged", 7.5, {Timed(1), Timed(2)}, 1, {{{"n", 7}}, {}}};
 }
 
@@ -58,7 +58,7 @@ TEST_F(JournalTest, TheSampleOfFormat1Loads) {
                        Journal::Read("tests/cache/samples/journal_v1.jsonl"));
   EXPECT_EQ(sample.header, header_);
   EXPECT_THAT(sample.trials, ElementsAre(Timed(1), WithEveryField()));
-  EXPECT_THAT(sample.verdicts, ElementsAre(SampleVerdict()));
+  EXPECT_THAT(sample.finals, ElementsAre(SampleVerdict()));
 }
 
 TEST_F(JournalTest, RecordsComeBackWithTheirTypes) {
@@ -67,7 +67,7 @@ TEST_F(JournalTest, RecordsComeBackWithTheirTypes) {
   ASSERT_OK_AND_ASSIGN(const auto journal, Journal::Open(path_, header_));
   ASSERT_THAT(journal->earlier().trials, ElementsAre(Timed(1), WithEveryField()));
   EXPECT_EQ(ToString(journal->earlier().trials[1].config), ToString(ValuesOfEveryType()));
-  EXPECT_THAT(journal->earlier().verdicts, ElementsAre(SampleVerdict()));
+  EXPECT_THAT(journal->earlier().finals, ElementsAre(SampleVerdict()));
 }
 
 TEST_F(JournalTest, AnyBytesComeBackAndEveryLineIsJson) {

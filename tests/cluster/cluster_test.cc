@@ -5,8 +5,8 @@
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
-#include "hone/tuner/cluster/station_thread.h"
-#include "hone/tuner/cluster/team.h"
+#include "hone/tuner/cluster/cluster_evaluator.h"
+#include "hone/tuner/cluster/device_server_thread.h"
 
 namespace hone {
 namespace {
@@ -22,11 +22,11 @@ using testing::UnorderedElementsAre;
 constexpr uint64_t kRound = 7;
 constexpr absl::Duration kNever = absl::InfiniteDuration();
 
-// A station that says only what the test tells it to.
+// A server that says only what the test tells it to.
 struct Puppet : Link {
   std::string name() const override { return "the puppet"; }
   void Send(std::string bytes) override {
-    message::ToStation order;
+    message::ToServer order;
     ASSERT_TRUE(message::Decode(bytes, order));
     if (auto* job = std::get_if<message::Job>(&order)) {
       workloads_received += job->request.workload != nullptr ? 1 : 0;
@@ -37,7 +37,7 @@ struct Puppet : Link {
     cancellations += std::holds_alternative<message::CancelJobs>(order) ? 1 : 0;
   }
   std::optional<std::string> Receive() override {
-    // One heartbeat in each pass over the stations.
+    // One heartbeat in each pass over the servers.
     if (reports.empty()) beat_is_due = !beat_is_due;
     if (reports.empty() && beats && beat_is_due) Say({});
     if (reports.empty()) return std::nullopt;
@@ -86,7 +86,7 @@ class TeamTest : public testing::Test {
 
   Puppet first_;
   Puppet second_;
-  std::optional<Team> team_;
+  std::optional<ClusterEvaluator> team_;
   std::shared_ptr<const Workload> workload_ = std::make_shared<Workload>();
 };
 
@@ -107,7 +107,7 @@ TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
   EXPECT_EQ(second_.workloads_received, 1);
 }
 
-TEST_F(TeamTest, AStationIsToldOfAWorkloadThatHasEnded) {
+TEST_F(TeamTest, AServerIsToldOfAWorkloadThatHasEnded) {
   Start();
   for (const int number : {1, 2, 3}) {
     if (number == 3) workload_ = std::make_shared<Workload>();
@@ -120,7 +120,7 @@ TEST_F(TeamTest, AStationIsToldOfAWorkloadThatHasEnded) {
   EXPECT_THAT(second_.forgotten, IsEmpty());
 }
 
-TEST_F(TeamTest, ASlowStationsWorkGoesToAnIdleOneAndCountsOnce) {
+TEST_F(TeamTest, ASlowServersWorkGoesToAnIdleOneAndCountsOnce) {
   Start({.slow = -kNever, .silent = kNever});
   Submit(1);
   absl::SleepFor(absl::Milliseconds(1));
@@ -133,7 +133,7 @@ TEST_F(TeamTest, ASlowStationsWorkGoesToAnIdleOneAndCountsOnce) {
   EXPECT_THAT(Take(), IsEmpty());
 }
 
-TEST_F(TeamTest, ASilentStationLosesItsWorkAndMayComeBack) {
+TEST_F(TeamTest, ASilentServerLosesItsWorkAndMayComeBack) {
   Start({.slow = kNever, .silent = absl::Milliseconds(100)});
   Submit(1);
   first_.beats = false;
@@ -149,7 +149,7 @@ TEST_F(TeamTest, ASilentStationLosesItsWorkAndMayComeBack) {
   EXPECT_THAT(team_->Notes(), Contains(HasSubstr("fell silent")));
 }
 
-TEST_F(TeamTest, EveryComparisonRunsOnOneStation) {
+TEST_F(TeamTest, EveryComparisonRunsOnOneServer) {
   Start();
   Submit(1, {.kind = Request::Kind::kCompare});
   first_.Answer();
@@ -203,8 +203,8 @@ class ClusterTest : public testing::Test {
   }
 
   AutoTuningConfig config_ = {.strategy = Exhaustive(), .cache_dir = NewFolder(), .compilers = 1};
-  StationThread first_{"first", {0, 2}};
-  StationThread second_{"second", {1, 2}};
+  DeviceServerThread first_{"first", {0, 2}};
+  DeviceServerThread second_{"second", {1, 2}};
   Cluster cluster_{{&first_.link(), &second_.link()}, {kNever, kNever, kNever}};
 };
 
@@ -223,13 +223,13 @@ TEST_F(ClusterTest, FaultyCandidatesAreTrialsAndASecondRoundResumes) {
   EXPECT_EQ(again.result.measured, 0);
 }
 
-TEST_F(ClusterTest, WeightedShapesAreMeasuredOnStations) {
+TEST_F(ClusterTest, WeightedShapesAreMeasuredOnServers) {
   config_.shapes = {{{{"n", 64}}, 1}, {{{"n", 128}}, 3}};
   ASSERT_OK_AND_ASSIGN(const Tuning tuning, Run(FakeProblem({"a"}, {300, 100, 200}), "fake GPU"));
   EXPECT_THAT(Winner(tuning), HasSubstr("TIME=100"));
 }
 
-TEST_F(ClusterTest, BadInputIsRefusedAndTheStationsServeOn) {
+TEST_F(ClusterTest, BadInputIsRefusedAndTheServersServeOn) {
   Problem problem = FakeProblem({"a", "b"}, {100});
   EXPECT_TRUE(absl::IsNotFound(Run(problem, "no such card").status()));
   problem.reference = problem.launches;
@@ -238,7 +238,7 @@ TEST_F(ClusterTest, BadInputIsRefusedAndTheStationsServeOn) {
   EXPECT_OK(Run(FakeProblem({"a"}, {100}), ""));
 }
 
-TEST_F(ClusterTest, AStationThatNeverAnswersHoldsNothingUp) {
+TEST_F(ClusterTest, AServerThatNeverAnswersHoldsNothingUp) {
   Puppet mute;
   mute.beats = false;
   Cluster cluster({&mute, &first_.link()}, {.silent = absl::Milliseconds(1500)});

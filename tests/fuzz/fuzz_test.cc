@@ -158,14 +158,14 @@ TEST_F(RoundTripTest, AJournalGivesBackWhatWasAppended) {
   ASSERT_OK_AND_ASSIGN(const std::unique_ptr<Journal> journal, Journal::Open(path, written.header));
   for (int round = 0; round < kRounds; ++round) {
     ASSERT_OK(journal->Append(written.trials.emplace_back(AnyTrial())));
-    const Verdict verdict = {Text(),       Text(), Text(),        Time(),
-                             {AnyTrial()}, round,  {AnyConfig()}, AnyConfig()};
-    ASSERT_OK(journal->Append(written.verdicts.emplace_back(verdict)));
+    const FinalRanking verdict = {Text(),       Text(), Text(),        Time(),
+                                  {AnyTrial()}, round,  {AnyConfig()}, AnyConfig()};
+    ASSERT_OK(journal->Append(written.finals.emplace_back(verdict)));
   }
   ASSERT_OK_AND_ASSIGN(const JournalContents read, Journal::Read(path));
   EXPECT_TRUE(read.header == written.header);
   EXPECT_TRUE(read.trials == written.trials);
-  EXPECT_TRUE(read.verdicts == written.verdicts);
+  EXPECT_TRUE(read.finals == written.finals);
 }
 
 TEST_F(RoundTripTest, ExportedTrialsReadBack) {

@@ -18,16 +18,16 @@
 #include "hone/backends/vulkan/glsl_outline.h"
 #include "hone/backends/vulkan/kernel_binary.h"
 #include "hone/backends/vulkan/shader_compiler.h"
-#include "hone/bench/result_formats.h"
-#include "hone/cache/journal_line.h"
+#include "hone/bench/output/result_formats.h"
+#include "hone/cache/journal/journal_line.h"
 #include "hone/cache/recording.h"
 #include "hone/cache/tuner_cache.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/keys/quoting.h"
 #include "hone/keys/reduce_key.h"
 #include "hone/problem/inputs.h"
-#include "hone/problem/kernel_outline.h"
 #include "hone/problem/npy.h"
+#include "hone/problem/outline/kernel_outline.h"
 #include "hone/problem/plan.h"
 #include "hone/problem/problem_file.h"
 #include "hone/problem/problem_keys.h"
@@ -202,7 +202,7 @@ absl::Status FuzzNpy(std::string_view bytes) {
 std::string JournalText(const JournalContents& contents) {
   std::string text = JournalLine(contents.header);
   for (const Trial& trial : contents.trials) text += JournalLine(trial);
-  for (const Verdict& verdict : contents.verdicts) text += JournalLine(verdict);
+  for (const FinalRanking& verdict : contents.finals) text += JournalLine(verdict);
   return text;
 }
 

@@ -4,8 +4,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "hone/bench/command.h"
-#include "hone/bench/commands.h"
+#include "hone/bench/commands/command.h"
+#include "hone/bench/commands/commands.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/tuner_cache.h"
 #include "hone/keys/api.h"

@@ -8,7 +8,7 @@
 
 #include "hone/cache/cache_folder.h"
 #include "hone/problem/problem_keys.h"
-#include "hone/runtime/word_table.h"
+#include "hone/runtime/lookup/word_table.h"
 #include "hone/tests/runtime/dispatcher_fixture.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/util/files.h"

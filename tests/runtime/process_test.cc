@@ -6,7 +6,7 @@
 
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/journal.h"
-#include "hone/runtime/crash_record.h"
+#include "hone/runtime/crashes/crash_record.h"
 #include "hone/runtime/operation_tuner.h"
 #include "hone/tests/runtime/dispatcher_fixture.h"
 

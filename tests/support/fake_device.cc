@@ -82,7 +82,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> FakeDevice::Compile(const KernelSource& 
     if (name == "MODE") kernel->mode = value;
     if (name == "TIME") kernel->time_us = std::stoi(value);
   }
-  if (source.name == "yardstick") kernel->mode = source.name;
+  if (source.name == "clock_probe") kernel->mode = source.name;
   if (kernel->mode == "leaky") {
     // Its first four compiles leak next to nothing, and its ninth would be one too many.
     static std::atomic<int> leaks = 0;
@@ -125,7 +125,7 @@ void FakeDevice::Spend(double ms) {
 absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration timeout) {
   const auto& kernel = dynamic_cast<const FakeKernel&>(*launch.kernel);
   const std::string& mode = kernel.mode;
-  if (mode == "yardstick") {
+  if (mode == "clock_probe") {
     Spend(static_cast<double>(std::get<Scalar>(launch.arguments[0]).bits) * 7e-6);
     return absl::OkStatus();
   }

@@ -9,7 +9,7 @@
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
-#include "hone/tuner/stop_rule.h"
+#include "hone/tuner/search/stop_rule.h"
 
 namespace hone {
 namespace {

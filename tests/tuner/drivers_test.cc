@@ -4,7 +4,8 @@
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
 #include "hone/tuner/autotuner.h"
-#include "hone/tuner/in_process_evaluator.h"
+#include "hone/tuner/evaluators/in_process_evaluator.h"
+#include "hone/tuner/pipeline/tuning_pipeline.h"
 
 namespace hone {
 namespace {
@@ -24,9 +25,9 @@ class DriversTest : public testing::TestWithParam<Api> {
   absl::StatusOr<Tuning> Sweep(const Problem& problem, bool screen) {
     const AutoTuningConfig config = {
         .strategy = Exhaustive(), .max_tuning_time = absl::Seconds(300), .cache_dir = NewFolder()};
-    HONE_ASSIGN_OR_RETURN(const auto run, TuningRun::Create(problem, config));
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config));
     HONE_RETURN_IF_ERROR(run->Bind(device_->info()));
-    InProcessEvaluator evaluator(*device_, run->problem(), {.screen = screen}, 2);
+    InProcessEvaluator evaluator(*device_, run->problem(), {.compare_on_device = screen}, 2);
     return run->Run(evaluator);
   }
 
@@ -52,7 +53,7 @@ TEST_P(DriversTest, EveryStrategyTunesARealKernel) {
   }
 }
 
-TEST_P(DriversTest, TheHostAndTheScreenFindTheSameFaults) {
+TEST_P(DriversTest, TheHostAndTheDeviceFindTheSameFaults) {
   ASSERT_OK_AND_ASSIGN(const Problem problem, ReadProblem("tests/tuner/kernels/faults.toml"));
   for (const bool screen : {false, true}) {
     ASSERT_OK_AND_ASSIGN(const Tuning tuning, Sweep(problem, screen));

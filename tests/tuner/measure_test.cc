@@ -6,10 +6,10 @@
 
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
-#include "hone/tuner/in_process_evaluator.h"
-#include "hone/tuner/measure/comparison.h"
-#include "hone/tuner/measure/sampling.h"
-#include "hone/tuner/tuning_run.h"
+#include "hone/tuner/evaluators/in_process_evaluator.h"
+#include "hone/tuner/pipeline/tuning_pipeline.h"
+#include "hone/tuner/timing/sampling.h"
+#include "hone/tuner/verify/comparison.h"
 
 namespace hone {
 namespace {
@@ -109,7 +109,7 @@ absl::StatusOr<Tuning> TuneOn(FakeDevice& device, const std::vector<Value>& time
   problem.exact = {"n"};
   const AutoTuningConfig config = {
       .strategy = Random(), .until_converged = false, .seed = seed, .cache_dir = NewFolder()};
-  HONE_ASSIGN_OR_RETURN(const auto run, TuningRun::Create(problem, config));
+  HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config));
   HONE_RETURN_IF_ERROR(run->Bind(device.info()));
   InProcessEvaluator evaluator(device, run->problem(), {}, 1, [&] { return device.now(); });
   return run->Run(evaluator);

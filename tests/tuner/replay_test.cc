@@ -12,8 +12,8 @@
 #include "hone/cache/recording.h"
 #include "hone/strategies/tuning_strategy.h"
 #include "hone/tests/support/testing.h"
-#include "hone/tuner/priors.h"
-#include "hone/tuner/replay_evaluator.h"
+#include "hone/tuner/evaluators/replay_evaluator.h"
+#include "hone/tuner/search/priors.h"
 #include "hone/tuner/tune.h"
 #include "hone/util/files.h"
 

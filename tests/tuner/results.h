@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "hone/tuner/tuning_run.h"
+#include "hone/tuner/tuning.h"
 
 namespace hone {
 

@@ -8,7 +8,7 @@
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
-#include "hone/tuner/tuning_run.h"
+#include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/worker_pool.h"
 
@@ -29,7 +29,7 @@ void PrintTo(const Layout& layout, std::ostream* out) { *out << layout.name; }
 class WorkersTest : public testing::TestWithParam<Layout> {
  protected:
   absl::StatusOr<Tuning> Run(const Problem& problem) {
-    HONE_ASSIGN_OR_RETURN(const auto run, TuningRun::Create(problem, config_));
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config_));
     HONE_ASSIGN_OR_RETURN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
     HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
     pool->Prepare(run->problem(), {.timeout = config_.trial_timeout}, GetParam().size);
@@ -173,12 +173,12 @@ TEST(WorkloadTest, ItsOwnDataComesBeforeTheProblemsAndEitherMustFit) {
 
 TEST(BlameTest, AJobIsNotGivenUpOverKillsThatItsRivalsMayHaveCaused) {
   Isolation isolation;
-  Mishap killed = {.kind = Mishap::Kind::kKilledFromOutside, .had_rivals = true};
-  for (int death = 0; death < 2; ++death) EXPECT_EQ(Judge(killed, isolation), Blame::kRetry);
+  WorkerFailure killed = {.kind = WorkerFailure::Kind::kKilledFromOutside, .had_rivals = true};
+  for (int death = 0; death < 2; ++death) EXPECT_EQ(AssignBlame(killed, isolation), Blame::kRetry);
   ASSERT_TRUE(isolation.alone);
   killed.had_rivals = false;
-  EXPECT_EQ(Judge(killed, isolation), Blame::kRetry);
-  EXPECT_EQ(Judge(killed, isolation), Blame::kUnlucky);
+  EXPECT_EQ(AssignBlame(killed, isolation), Blame::kRetry);
+  EXPECT_EQ(AssignBlame(killed, isolation), Blame::kUnlucky);
 }
 
 TEST(PoolSizeTest, FollowsTheApiTheMemoryAndTheWork) {

@@ -12,7 +12,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "hone/backends/select.h"
-#include "hone/tuner/cluster/station_thread.h"
+#include "hone/tuner/cluster/device_server_thread.h"
+#include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/workers/pool_size.h"
 #include "hone/tuner/workers/worker_pool.h"
 #include "hone/util/status_macros.h"
@@ -24,7 +25,7 @@ namespace {
 constexpr int64_t kHeadStartTrials = 50;
 constexpr absl::Duration kLongestHeadStart = absl::Minutes(1);
 
-// The stations that have one model of device.
+// The servers that have one model of device.
 struct Group {
   DeviceInfo device;
   std::vector<Link*> links;
@@ -51,7 +52,7 @@ struct Roll {
   }
 };
 
-void SendToAll(const std::vector<Link*>& links, message::ToStation order) {
+void SendToAll(const std::vector<Link*>& links, message::ToServer order) {
   const std::string bytes = message::EncodeOrder(std::move(order));
   for (Link* link : links) link->Send(bytes);
 }
@@ -91,15 +92,16 @@ absl::StatusOr<Roll> CallRoll(std::vector<Link*> absent, uint64_t round, const P
 
 absl::StatusOr<Tuning> TuneGroup(const Group& group, uint64_t round, const Patience& patience,
                                  const Problem& problem, const AutoTuningConfig& config) {
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningRun> run, TuningRun::Create(problem, config));
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
+                        TuningPipeline::Create(problem, config));
   HONE_RETURN_IF_ERROR(run->Bind(group.device));
   SendToAll(group.links, message::Equip{.adapter = group.device.adapter,
                                         .problem = run->problem(),
-                                        .options = ExaminerOptionsFor(config),
+                                        .options = ProfilerOptionsFor(config),
                                         .compilers = config.compilers,
                                         .testbed_bytes = run->DeviceBytes(),
                                         .trials = run->TrialsToCome() / std::ssize(group.links)});
-  Team team(group.links, round, patience);
+  ClusterEvaluator team(group.links, round, patience);
   HONE_ASSIGN_OR_RETURN(Tuning tuning, run->Run(team));
   std::ranges::move(team.Notes(), std::back_inserter(tuning.result.notes));
   if (group.crowded) {
@@ -133,7 +135,7 @@ absl::StatusOr<Tuning> Gather(Roll roll) {
 absl::StatusOr<Tuning> Cluster::Autotune(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
   // Bad input is refused before any driver starts.
-  HONE_RETURN_IF_ERROR(TuningRun::Create(problem, config).status());
+  HONE_RETURN_IF_ERROR(TuningPipeline::Create(problem, config).status());
   HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
   SendToAll(links_, message::Enlist{++round_, {selector, problem.Apis()}});
   absl::StatusOr<Roll> roll = CallRoll(links_, round_, patience_, config.interrupt);
@@ -178,12 +180,12 @@ absl::StatusOr<Tuning> AutotuneOnDevices(const Problem& problem, const std::stri
     count = pool->devices_selected();
   }
   if (count == 1) return AutotuneInWorkers(problem, selector, config);
-  std::list<StationThread> stations;
+  std::list<DeviceServerThread> servers;
   std::vector<Link*> links;
   for (int index = 0; index < count; ++index) {
     const Seat seat = {index, count, std::max(1, UsefulCompilers() / count)};
     links.push_back(
-        &stations.emplace_back(absl::StrCat("device ", index + 1, " of ", count), seat).link());
+        &servers.emplace_back(absl::StrCat("device ", index + 1, " of ", count), seat).link());
   }
   return Cluster(std::move(links)).Autotune(problem, selector, config);
 }

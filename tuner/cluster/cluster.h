@@ -9,12 +9,12 @@
 #include "absl/status/statusor.h"
 #include "hone/problem/problem.h"
 #include "hone/tuner/autotuner.h"
+#include "hone/tuner/cluster/cluster_evaluator.h"
 #include "hone/tuner/cluster/link.h"
-#include "hone/tuner/cluster/team.h"
 
 namespace hone {
 
-// Tunes on stations, wherever they are. The strategy, the journal and the cache stay here.
+// Tunes on servers, wherever they are. The strategy, the journal and the cache stay here.
 class Cluster {
  public:
   // At least one link. They must outlive it.

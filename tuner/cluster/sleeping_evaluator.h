@@ -10,7 +10,7 @@
 
 #include "absl/time/clock.h"
 #include "hone/tuner/evaluator.h"
-#include "hone/tuner/workers/station_messages.h"
+#include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
 

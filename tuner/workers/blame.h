@@ -13,7 +13,7 @@ struct Isolation {
 };
 
 // What is known when a worker has ended under a job.
-struct Mishap {
+struct WorkerFailure {
   enum class Kind : uint8_t { kCrash, kKilledFromOutside, kTimeout };
 
   Kind kind = Kind::kCrash;
@@ -27,24 +27,25 @@ enum class Blame : uint8_t {
   kUnlucky,  // Given up for this run, and not held against it.
 };
 
-// A job is blamed only where nothing else can have caused the mishap.
-inline Blame Judge(const Mishap& mishap, Isolation& isolation) {
+// A job is blamed only where nothing else can have caused the incident.
+inline Blame AssignBlame(const WorkerFailure& incident, Isolation& isolation) {
   constexpr int kMostOutsideDeaths = 3;
-  if (mishap.kind == Mishap::Kind::kKilledFromOutside) {
+  if (incident.kind == WorkerFailure::Kind::kKilledFromOutside) {
     // It may be the one that eats the memory, so the second time it runs alone. Until then, the
     // deaths may all be others' doing, and count as one.
-    if (!isolation.alone && isolation.outside_deaths > 0 && mishap.had_rivals) {
+    if (!isolation.alone && isolation.outside_deaths > 0 && incident.had_rivals) {
       isolation.alone = true;
       return Blame::kRetry;
     }
     isolation.alone |= isolation.outside_deaths > 0;
     return ++isolation.outside_deaths < kMostOutsideDeaths ? Blame::kRetry : Blame::kUnlucky;
   }
-  if (mishap.had_rivals && !isolation.alone) {
+  if (incident.had_rivals && !isolation.alone) {
     isolation.alone = true;
     return Blame::kRetry;
   }
-  if (mishap.kind == Mishap::Kind::kCrash && mishap.worker_was_used && !isolation.fresh) {
+  if (incident.kind == WorkerFailure::Kind::kCrash && incident.worker_was_used &&
+      !isolation.fresh) {
     isolation.fresh = true;
     return Blame::kRetry;
   }

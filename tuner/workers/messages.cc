@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "hone/tuner/workers/archive.h"
-#include "hone/tuner/workers/station_messages.h"
+#include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
 
@@ -62,9 +62,9 @@ std::string Encode(FromWorker message) { return Write(message); }
 bool Decode(std::string_view bytes, ToWorker& message) { return Read(bytes, message); }
 bool Decode(std::string_view bytes, FromWorker& message) { return Read(bytes, message); }
 
-std::string EncodeOrder(ToStation message) { return Write(message); }
+std::string EncodeOrder(ToServer message) { return Write(message); }
 std::string Encode(Report message) { return Write(message); }
-bool Decode(std::string_view bytes, ToStation& message) { return Read(bytes, message); }
+bool Decode(std::string_view bytes, ToServer& message) { return Read(bytes, message); }
 bool Decode(std::string_view bytes, Report& message) { return Read(bytes, message); }
 
 }  // namespace message

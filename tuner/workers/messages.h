@@ -13,8 +13,8 @@
 #include "hone/backends/device_info.h"
 #include "hone/problem/problem.h"
 #include "hone/tuner/evaluator.h"
-#include "hone/tuner/measure/examiner.h"
-#include "hone/tuner/measure/supervisor.h"
+#include "hone/tuner/profiler/profiler.h"
+#include "hone/tuner/profiler/supervisor.h"
 
 // What a pool and its workers say to each other. Both run the same binary, so the encoding has no
 // version, and nothing stores it.
@@ -28,7 +28,7 @@ struct Open {
 };
 struct Setup {
   Problem problem;
-  ExaminerOptions options;
+  ProfilerOptions options;
   int threads = 1;
 };
 struct Job {

@@ -17,7 +17,7 @@
 #include <utility>
 
 #include "hone/backends/select.h"
-#include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/workers/channel.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/worker_process.h"
@@ -28,7 +28,7 @@ namespace {
 
 std::atomic<bool> can_start_workers = false;
 
-// The main thread listens to the pool, and each of the others examines one job at a time.
+// The main thread listens to the pool, and each of the others profiles one job at a time.
 class Worker {
  public:
   [[noreturn]] void Serve(const std::vector<const Backend*>& backends) {
@@ -37,9 +37,9 @@ class Worker {
       _exit(0);
     }
     const auto setup = std::get<message::Setup>(Receive());
-    Examiner examiner(*device_, setup.problem, setup.options, FileDescriptor(kWorkerBlobsFd));
+    Profiler profiler(*device_, setup.problem, setup.options, FileDescriptor(kWorkerBlobsFd));
     for (int thread = 0; thread < setup.threads; ++thread) {
-      std::thread([&] { Work(examiner); }).detach();
+      std::thread([&] { Work(profiler); }).detach();
     }
     Send(message::Ready{});
 
@@ -107,7 +107,7 @@ class Worker {
     return absl::OkStatus();
   }
 
-  [[noreturn]] void Work(Examiner& examiner) {
+  [[noreturn]] void Work(Profiler& profiler) {
     while (true) {
       std::unique_lock lock(mutex_);
       changed_.wait(lock, [&] { return !jobs_.empty(); });
@@ -116,7 +116,7 @@ class Worker {
       lock.unlock();
       RemoteSupervisor supervisor(*this, job.id);
       const absl::StatusOr<Outcome> outcome =
-          examiner.Examine(job.request, job.workload_id, supervisor);
+          profiler.Profile(job.request, job.workload_id, supervisor);
       Send(message::Finished{job.id, outcome.status(), outcome.value_or(Outcome())});
     }
   }

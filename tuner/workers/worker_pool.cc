@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "hone/tuner/measure/shared_blobs.h"
+#include "hone/tuner/verify/shared_blobs.h"
 #include "hone/tuner/workers/worker_main.h"
 #include "hone/util/status_macros.h"
 
@@ -46,7 +46,7 @@ WorkerPool::~WorkerPool() {
   }
 }
 
-void WorkerPool::Prepare(const Problem& problem, ExaminerOptions options, PoolSize size) {
+void WorkerPool::Prepare(const Problem& problem, ProfilerOptions options, PoolSize size) {
   size_ = size;
   options.overlap_checks = on_cpu() && size.processes > 1 && size.threads == 1;
   options.may_keep_busy = size.processes == 1;

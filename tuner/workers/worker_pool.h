@@ -15,8 +15,8 @@
 #include "absl/time/time.h"
 #include "hone/backends/device_info.h"
 #include "hone/tuner/evaluator.h"
-#include "hone/tuner/measure/device_history.h"
-#include "hone/tuner/measure/examiner.h"
+#include "hone/tuner/profiler/device_history.h"
+#include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/workers/blame.h"
 #include "hone/tuner/workers/growth_watch.h"
 #include "hone/tuner/workers/messages.h"
@@ -41,7 +41,7 @@ class WorkerPool : public Evaluator {
   int devices_selected() const { return devices_selected_; }
 
   // Once, before any request. The other workers start with the first request.
-  void Prepare(const Problem& problem, ExaminerOptions options, PoolSize size);
+  void Prepare(const Problem& problem, ProfilerOptions options, PoolSize size);
 
   int capacity() const override;
   absl::Status Submit(Request request) override;
@@ -107,8 +107,8 @@ class WorkerPool : public Evaluator {
   void Finish(Worker& worker, Assignment& assignment, message::Finished& finished);
   void CheckDeadlines(Worker& worker);
   void NoteRivals();
-  void Bury(Worker& worker);
-  void Settle(Assignment& assignment, const Mishap& mishap, Trial failure);
+  void HandleExit(Worker& worker);
+  void Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure);
   void Retire(Worker& worker);
   void LoseWorker(Worker& worker, const absl::Status& why);
   void Requeue(Job job);

@@ -61,7 +61,7 @@ void WorkerPool::Hear(Worker& worker) {
     if (message::FromWorker message; bytes && message::Decode(*bytes, message)) {
       Handle(worker, message);
     } else {
-      Bury(worker);
+      HandleExit(worker);
     }
   }
 }
@@ -86,7 +86,7 @@ void WorkerPool::Handle(Worker& worker, message::FromWorker& message) {
         } else {
           const auto assignment = std::ranges::find(
               worker.assignments, said.job, [](const Assignment& held) { return held.job.id; });
-          if (assignment == worker.assignments.end()) return Bury(worker);
+          if (assignment == worker.assignments.end()) return HandleExit(worker);
           if constexpr (std::is_same_v<Message, message::Finished>) {
             Finish(worker, *assignment, said);
           } else {
@@ -123,12 +123,12 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
   } else if (!finished.status.ok()) {
     error_ = finished.status;
   } else if (trials.size() != assignment.job.request.configs.size()) {
-    return Bury(worker);
+    return HandleExit(worker);
   } else if (trials.front().status == TrialStatus::kCrashed) {
     // Only its own launch was on the device, but an earlier one may have damaged that.
     Settle(assignment, {.worker_was_used = worker.jobs_given > 1}, trials.front());
   } else if (trials.front().transient) {
-    Settle(assignment, {.kind = Mishap::Kind::kKilledFromOutside}, trials.front());
+    Settle(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, trials.front());
   } else {
     failed_starts_ = 0;
     history_.Record(assignment.job.request, assignment.job.workload_id, assignment.code,
@@ -154,7 +154,7 @@ void WorkerPool::CheckDeadlines(Worker& worker) {
     // Rivals excuse it only if they were there for much of its time.
     const bool had_rivals = !(assignment.has_turn && assignment.exclusive) &&
                             now - assignment.last_rival < assignment.allowance / 2;
-    Settle(assignment, {.kind = Mishap::Kind::kTimeout, .had_rivals = had_rivals},
+    Settle(assignment, {.kind = WorkerFailure::Kind::kTimeout, .had_rivals = had_rivals},
            {.status = TrialStatus::kTimedOut,
             .reason =
                 absl::StrCat(assignment.phase == Phase::kCompiling ? "the compiler" : "it",
@@ -164,27 +164,28 @@ void WorkerPool::CheckDeadlines(Worker& worker) {
   }
 }
 
-void WorkerPool::Bury(Worker& worker) {
+void WorkerPool::HandleExit(Worker& worker) {
   const WorkerProcess::Death death = worker.process->Reap();
   const bool only_preparing = std::ranges::all_of(
       worker.assignments, [](const Assignment& held) { return held.phase == Phase::kPreparing; });
   if (!worker.ready || (only_preparing && worker.jobs_given == std::ssize(worker.assignments))) {
     return LoseWorker(worker, absl::UnavailableError(death.description));
   }
-  const Mishap mishap = {
-      .kind = death.from_outside ? Mishap::Kind::kKilledFromOutside : Mishap::Kind::kCrash,
-      .had_rivals = worker.assignments.size() > 1,
-      .worker_was_used = worker.jobs_given > 1};
+  const WorkerFailure incident = {.kind = death.from_outside
+                                              ? WorkerFailure::Kind::kKilledFromOutside
+                                              : WorkerFailure::Kind::kCrash,
+                                  .had_rivals = worker.assignments.size() > 1,
+                                  .worker_was_used = worker.jobs_given > 1};
   for (Assignment& assignment : worker.assignments) {
-    Settle(assignment, mishap, {.status = TrialStatus::kCrashed, .reason = death.description});
+    Settle(assignment, incident, {.status = TrialStatus::kCrashed, .reason = death.description});
   }
   Retire(worker);
 }
 
-void WorkerPool::Settle(Assignment& assignment, const Mishap& mishap, Trial failure) {
+void WorkerPool::Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure) {
   if (std::exchange(assignment.abandoned, true)) return;
   Job job = assignment.job;
-  const Blame blame = Judge(mishap, job.isolation);
+  const Blame blame = AssignBlame(incident, job.isolation);
   if (blame == Blame::kRetry) return Requeue(std::move(job));
   if (assignment.phase == Phase::kReference) {
     error_ = absl::FailedPreconditionError("the reference failed: " + failure.reason);

@@ -1,0 +1,79 @@
+#ifndef HONE_BENCH_COMMANDS_CACHE_SELECTION_H_
+#define HONE_BENCH_COMMANDS_CACHE_SELECTION_H_
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "hone/bench/commands/command.h"
+#include "hone/cache/cache_folder.h"
+#include "hone/cache/tuner_cache.h"
+#include "re2/re2.h"
+
+// How `bench cache` and `bench export` find entries and choose among them.
+
+namespace hone {
+
+// A decision, or with no shape a bare workgroup size.
+struct CacheEntry {
+  std::optional<AdapterKey> adapter;
+  TunerProgramKey program;
+  std::optional<ShapeKey> shape;
+  Decision decision;
+
+  // One line, which is also what patterns are matched against.
+  std::string Label() const;
+  void AddTo(TunerCache& cache) const;
+  void EraseFrom(TunerCache& cache) const;
+};
+
+struct JournalEntry {
+  std::filesystem::path path;
+  std::string label;
+};
+
+// The entries whose labels contain a match of every pattern, in any letter case.
+class CacheSelection {
+ public:
+  static absl::StatusOr<CacheSelection> Create(const std::vector<std::string>& patterns);
+
+  std::vector<CacheEntry> Entries(const TunerCache& cache) const;
+  // Changes no file: a damaged one is an error.
+  absl::StatusOr<std::vector<CacheEntry>> Entries(
+      const std::vector<std::filesystem::path>& files) const;
+  std::vector<JournalEntry> Journals(const CacheFolder& folder) const;
+
+ private:
+  bool Matches(const std::string& label) const;
+
+  std::vector<std::unique_ptr<RE2>> patterns_;
+};
+
+// A cache folder, or one decision file.
+struct CachePlace {
+  std::optional<CacheFolder> folder;
+  std::vector<std::filesystem::path> files;
+};
+
+struct CacheFlags {
+  std::vector<std::string> patterns;
+  std::string cache_dir;
+  std::string file;
+
+  Flag PatternsFlag() {
+    return {"PATTERN", "RE2 patterns that an entry's line must all match", &patterns};
+  }
+  Flag FolderFlag() { return {"--cache-dir", "Where journals and decisions are kept", &cache_dir}; }
+  Flag FileFlag() { return {"--file", "A decision file, in place of the cache folder", &file}; }
+
+  absl::StatusOr<CacheFolder> Folder() const;
+  absl::StatusOr<CachePlace> Place() const;
+  absl::StatusOr<std::vector<CacheEntry>> SelectedEntries() const;
+};
+
+}  // namespace hone
+
+#endif  // HONE_BENCH_COMMANDS_CACHE_SELECTION_H_

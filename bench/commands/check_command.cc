@@ -1,0 +1,206 @@
+// `bench check`: times stored winners again.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <system_error>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/strip.h"
+#include "hone/backends/select.h"
+#include "hone/bench/commands/cache_selection.h"
+#include "hone/bench/commands/commands.h"
+#include "hone/bench/commands/problem_flags.h"
+#include "hone/bench/output/json_output.h"
+#include "hone/bench/output/result_formats.h"
+#include "hone/bench/output/text_output.h"
+#include "hone/keys/key_text.h"
+#include "hone/problem/problem_keys.h"
+#include "hone/tuner/autotuner.h"
+#include "hone/tuner/workers/worker_pool.h"
+#include "hone/util/files.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+struct CheckFlags {
+  ProblemFlags problem;
+  CacheFlags cache;
+  std::string device;
+  std::string margin = "10%";
+  std::string benchmark_out;
+  bool json = false;
+};
+
+struct Baseline {
+  Problem problem;  // At the decision's shape.
+  Choice winner;
+  bool is_current = false;  // Whether it was stored for this very source and driver.
+};
+
+// A bare 0.1 could mean a tenth or a thousandth.
+absl::StatusOr<double> ParseMargin(std::string_view word) {
+  double percent = 0;
+  if (std::string_view digits = word; absl::ConsumeSuffix(&digits, "%") &&
+                                      absl::SimpleAtod(digits, &percent) &&
+                                      std::isfinite(percent) && percent >= 0) {
+    return percent / 100;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("--margin ", word, ": write a percentage with its sign, such as 5%"));
+}
+
+// The problem at the key's shape. None for a bucket, or a shape that the problem no longer has.
+std::optional<Problem> ProblemAt(const ShapeKey& key, const Problem& given,
+                                 const ProblemFlags& flags) {
+  const std::vector<KeyField> fields = key.Fields();
+  if (std::ranges::any_of(fields, &KeyField::bucketed)) return {};
+  if (ExactKey(given.shape) == key) return given;
+  if (!flags.shape.empty()) return {};
+  ProblemFlags at_key = {.name = flags.name};
+  for (const KeyField& field : fields) at_key.shape.push_back(field.name + "=" + field.value);
+  const absl::StatusOr<Problem> problem = at_key.Load();
+  return problem.ok() && ExactKey(problem->shape) == key ? std::optional(*problem) : std::nullopt;
+}
+
+// An edited kernel or a new driver has no decision of its own, and those are what a check is for.
+// They are held to the best that was stored under the problem's name.
+absl::StatusOr<std::vector<Baseline>> FindBaselines(const CheckFlags& flags, const Problem& problem,
+                                                    const AdapterKey& adapter) {
+  HONE_ASSIGN_OR_RETURN(const std::vector<CacheEntry> entries, flags.cache.SelectedEntries());
+  std::map<ShapeKey, Baseline> by_shape;
+  for (const CacheEntry& entry : entries) {
+    const AdapterKey theirs = entry.adapter.value_or(adapter);
+    if (!entry.shape || entry.decision.problem != problem.name || theirs.api != adapter.api ||
+        theirs.name != adapter.name) {
+      continue;
+    }
+    const std::optional<Problem> shaped = ProblemAt(*entry.shape, problem, flags.problem);
+    if (!shaped) continue;
+    const Baseline found = {*shaped, entry.decision.winner,
+                            theirs == adapter && entry.program == ProgramKey(*shaped, adapter.api)};
+    Baseline& kept = by_shape.try_emplace(*entry.shape, found).first->second;
+    if (found.is_current || (!kept.is_current && found.winner.time_ms < kept.winner.time_ms)) {
+      kept = found;
+    }
+  }
+  std::vector<Baseline> baselines;
+  for (auto& [shape, baseline] : by_shape) baselines.push_back(std::move(baseline));
+  if (!baselines.empty()) return baselines;
+  return absl::NotFoundError(absl::StrCat("no winner of ", problem.name, " is stored for ",
+                                          adapter.name, "; run `bench tune` first"));
+}
+
+// Verifies and times it as a search of one configuration does, with a cache of its own.
+absl::StatusOr<Trial> TimeAgain(const Baseline& baseline, const DeviceInfo& device) {
+  std::error_code ignored;
+  std::string folder = std::filesystem::temp_directory_path(ignored) / "hone-check-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return absl::ErrnoToStatus(errno, folder);
+  const absl::Cleanup remove = [&] { std::filesystem::remove_all(folder, ignored); };
+  Problem problem = baseline.problem;
+  for (const auto& [name, value] : problem.shape) problem.exact.push_back(name);
+  Bindings config = baseline.winner.config;
+  // For parameters that were added since.
+  config.insert(problem.defaults.begin(), problem.defaults.end());
+  const absl::StatusOr<Tuning> tuning = AutotuneInWorkers(
+      problem, absl::StrCat(ApiName(device.adapter.api), ":", device.index),
+      {.strategy = Exhaustive(), .filter = PlanFilter(config), .cache_dir = folder});
+  if (absl::IsInvalidArgument(tuning.status())) {
+    return Trial{
+        .config = config,
+        .status = TrialStatus::kLaunchFailed,
+        .reason = absl::StrCat(tuning.status().message(),
+                               "; tune this shape again, or drop it with `bench cache prune`")};
+  }
+  HONE_RETURN_IF_ERROR(tuning.status());
+  const TuneResult& result = tuning->result;
+  if (result.best) return *result.best;
+  if (!result.trials.empty() && !result.trials.front().ok()) return result.trials.front();
+  return absl::FailedPreconditionError("the winner could not be verified; run `bench tune`");
+}
+
+std::string Line(const Baseline& baseline, const Trial& trial, bool passed) {
+  const double before = baseline.winner.time_ms;
+  return absl::StrFormat(
+      "%-6s %s: %s%s, now %s\n", passed ? "ok" : "FAILED",
+      ToString(baseline.problem.shape.empty() ? trial.config : baseline.problem.shape),
+      FormatTime(before), baseline.is_current ? "" : " with an earlier source or driver",
+      trial.ok() ? absl::StrFormat("%s (%+.1f%%)", FormatTime(trial.time_ms),
+                                   100 * (trial.time_ms / before - 1))
+                 : absl::StrCat(StatusName(trial.status), ": ", trial.reason));
+}
+
+absl::Status Check(const CheckFlags& flags) {
+  HONE_ASSIGN_OR_RETURN(const double margin, ParseMargin(flags.margin));
+  HONE_ASSIGN_OR_RETURN(const T1Problem loaded, flags.problem.LoadWithSettings());
+  const Problem& problem = loaded.problem;
+  HONE_ASSIGN_OR_RETURN(const std::string selector,
+                        flags.device.empty() ? loaded.settings.device : flags.device);
+  HONE_ASSIGN_OR_RETURN(auto pool, WorkerPool::Create(selector, problem.Apis()));
+  const DeviceInfo device = pool->device();
+  pool.reset();
+  HONE_ASSIGN_OR_RETURN(const auto baselines, FindBaselines(flags, problem, device.adapter));
+  if (!flags.json)
+    std::cout << Printable(absl::StrCat(problem.name, " on ", Describe(device), "\n"));
+
+  std::vector<BenchmarkResult> results;
+  std::vector<std::string> checks;
+  int failures = 0;
+  for (const Baseline& baseline : baselines) {
+    const double limit = baseline.winner.time_ms * (1 + margin);
+    HONE_ASSIGN_OR_RETURN(Trial trial, TimeAgain(baseline, device));
+    // Interference only ever adds time, so a regression must show twice.
+    if (trial.ok() && trial.time_ms > limit) {
+      HONE_ASSIGN_OR_RETURN(const Trial second, TimeAgain(baseline, device));
+      if (second.time_ms < trial.time_ms) trial = second;
+    }
+    const bool passed = trial.ok() && trial.time_ms <= limit;
+    failures += passed ? 0 : 1;
+    results.push_back({problem.name, baseline.problem.shape, "winner", trial});
+    checks.push_back(JsonObject({{"shape", JsonOf(baseline.problem.shape)},
+                                 {"stored_ms", JsonOf(baseline.winner.time_ms)},
+                                 {"now", JsonOf(trial)},
+                                 {"passed", JsonOf(passed)}}));
+    if (!flags.json) std::cout << Printable(Line(baseline, trial, passed)) << std::flush;
+  }
+  if (flags.json) {
+    std::cout << JsonObject({{"device", JsonOf(device)}, {"checks", JsonArray(checks)}}) << "\n";
+  }
+  if (!flags.benchmark_out.empty()) {
+    HONE_RETURN_IF_ERROR(ReplaceFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));
+  }
+  if (failures == 0) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      failures, " of ", baselines.size(), " winners failed, or slowed by over ", flags.margin));
+}
+
+}  // namespace
+
+Subcommand CheckCommand() {
+  const auto flags = std::make_shared<CheckFlags>();
+  return {
+      "check",
+      "Time a problem's stored winners again, and fail if one has regressed",
+      "bench check saxpy.toml --margin 5%",
+      {
+          flags->problem.NameFlag(),
+          {"--margin", "How much slower a winner may have become; by default 10%", &flags->margin},
+          {"--shape", "Checks one shape, in place of all that are stored", &flags->problem.shape},
+          DeviceFlag(flags->device),
+          flags->cache.FolderFlag(),
+          flags->cache.FileFlag(),
+          BenchmarkOutFlag(flags->benchmark_out),
+          JsonFlag(flags->json),
+      },
+      [=] { return Check(*flags); }};
+}
+
+}  // namespace hone

@@ -1,0 +1,152 @@
+#include "hone/cache/journal/journal_line.h"
+
+#include <charconv>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "hone/cache/storage/record.h"
+#include "xxhash.h"
+
+namespace hone {
+
+// These two are stored as their text.
+template <>
+void RecordWriter::Write(const TrialStatus& record) {
+  Write(std::string(StatusName(record)));
+}
+
+template <>
+bool RecordReader::Read(TrialStatus& record) {
+  std::string name;
+  const std::optional<TrialStatus> status = Read(name) ? StatusNamed(name) : std::nullopt;
+  if (status.has_value()) record = *status;
+  return status.has_value();
+}
+
+template <>
+void RecordWriter::Write(const AdapterKey& record) {
+  Write(record.ToString());
+}
+
+template <>
+bool RecordReader::Read(AdapterKey& record) {
+  std::string text;
+  if (!Read(text)) return false;
+  absl::StatusOr<AdapterKey> adapter = AdapterKey::Parse(text);
+  if (!adapter.ok()) return false;
+  record = *std::move(adapter);
+  return true;
+}
+
+template <RecordOf<JournalHeader> H>
+void VisitFields(H& header, auto& field) {
+  field("problem", header.problem);
+  field("program", header.program);
+  field("adapter", header.adapter);
+  field("shape", header.shape);
+}
+
+template <RecordOf<Trial> T>
+void VisitFields(T& trial, auto& field) {
+  field("config", trial.config);
+  field("status", trial.status);
+  field("time_ms", trial.time_ms);
+  field("margin_ms", trial.margin_ms);
+  field("samples", trial.samples);
+  field("reason", trial.reason);
+  field("transient", trial.transient);
+  field("timeout_s", trial.timeout_s);
+  field("reference", trial.reference);
+  field("compile_ms", trial.compile_ms);
+  field("measure_ms", trial.measure_ms);
+  field("elapsed_s", trial.elapsed_s);
+}
+
+template <RecordOf<FinalRanking> V>
+void VisitFields(V& verdict, auto& field) {
+  field("basis", verdict.basis);
+  field("space", verdict.space);
+  field("stop_reason", verdict.stop_reason);
+  field("elapsed_s", verdict.elapsed_s);
+  field("ranking", verdict.ranking);
+  field("ties", verdict.ties);
+  field("verified_shapes", verdict.verified_shapes);
+  field("default_config", verdict.default_config);
+}
+
+namespace {
+
+constexpr std::string_view kFormatStart = R"({"hone_journal":)";
+constexpr std::string_view kTrialStart = R"({"trial":)";
+constexpr std::string_view kVerdictStart = R"({"verdict":)";
+constexpr std::string_view kCheckStart = R"(,"check":")";
+constexpr std::string_view kCheckEnd = R"("})";
+constexpr size_t kCheckDigits = 8;
+
+std::string HeaderStart() { return absl::StrCat(kFormatStart, kJournalFormat, R"(,"header":)"); }
+
+std::string CheckOf(std::string_view text) {
+  return absl::StrCat(
+      absl::Hex(static_cast<uint32_t>(XXH3_64bits(text.data(), text.size())), absl::kZeroPad8));
+}
+
+std::string Line(std::string_view start, const auto& record) {
+  const std::string text = absl::StrCat(start, RecordText(Syntax::kJson, record));
+  return absl::StrCat(text, kCheckStart, CheckOf(text), kCheckEnd, "\n");
+}
+
+template <typename Record>
+LineKind ReadResult(std::string_view text, std::vector<Record>& records) {
+  if (RecordReader(Syntax::kJson, text).Read(records.emplace_back())) return LineKind::kResult;
+  records.pop_back();
+  return LineKind::kDamaged;
+}
+
+}  // namespace
+
+std::string JournalLine(const JournalHeader& header) { return Line(HeaderStart(), header); }
+std::string JournalLine(const Trial& trial) { return Line(kTrialStart, trial); }
+std::string JournalLine(const FinalRanking& verdict) { return Line(kVerdictStart, verdict); }
+
+std::optional<int> JournalFormatOf(std::string_view line) {
+  int format = 0;
+  if (!absl::ConsumePrefix(&line, kFormatStart) ||
+      std::from_chars(line.data(), line.data() + line.size(), format).ec != std::errc()) {
+    return std::nullopt;
+  }
+  return format;
+}
+
+LineKind ReadJournalLine(std::string_view line, JournalContents& contents) {
+  std::string_view text = line;
+  std::string_view check;
+  if (absl::ConsumeSuffix(&text, kCheckEnd) && text.size() > kCheckDigits) {
+    check = text.substr(text.size() - kCheckDigits);
+    text.remove_suffix(kCheckDigits);
+  }
+  if (check.empty() || !absl::ConsumeSuffix(&text, kCheckStart)) {
+    // What goes on past its checksum was changed, not cut.
+    const size_t check_at = line.rfind(kCheckStart);
+    if (check_at != std::string_view::npos &&
+        line.size() - check_at >= kCheckStart.size() + kCheckDigits + kCheckEnd.size()) {
+      return LineKind::kDamaged;
+    }
+    for (const std::string_view start : {kFormatStart, kTrialStart, kVerdictStart}) {
+      if (line.starts_with(start) || start.starts_with(line)) return LineKind::kCut;
+    }
+    return LineKind::kDamaged;
+  }
+  if (check != CheckOf(text)) return LineKind::kDamaged;
+  if (absl::ConsumePrefix(&text, kTrialStart)) return ReadResult(text, contents.trials);
+  if (absl::ConsumePrefix(&text, kVerdictStart)) return ReadResult(text, contents.finals);
+  JournalHeader header;
+  if (!absl::ConsumePrefix(&text, HeaderStart()) ||
+      !RecordReader(Syntax::kJson, text).Read(header)) {
+    return LineKind::kDamaged;
+  }
+  contents.header = std::move(header);
+  return LineKind::kHeader;
+}
+
+}  // namespace hone

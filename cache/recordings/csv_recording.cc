@@ -1,0 +1,289 @@
+#include "hone/cache/recordings/csv_recording.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/status/status.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "hone/cache/recordings/csv.h"
+#include "hone/space/search_space.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+using Record = std::vector<std::string>;
+
+constexpr int kMaxTitleLines = 20;
+constexpr size_t kMaxRows = 5'000'000;
+constexpr size_t kMaxParameterCells = 50'000'000;
+constexpr size_t kMaxNameBytes = 256;
+// What tools write in place of a number that there is none of.
+constexpr std::string_view kBlanks[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf"};
+
+// "Time MS" and "time_ms" are one word.
+std::string Normalised(std::string_view word) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(word), {{" ", "_"}, {"-", "_"}});
+}
+
+std::optional<size_t> ColumnNamed(const Record& header, std::string_view name, size_t from = 0) {
+  const auto found = std::ranges::find(header.begin() + from, header.end(), name, Normalised);
+  if (found == header.end()) return {};
+  return found - header.begin();
+}
+
+std::optional<TrialStatus> StatusOfWord(std::string_view word) {
+  if (const std::optional<TrialStatus> status = StatusNamed(word)) return status;
+  const std::string name = Normalised(word);
+  if (name == "runtime_failed" || name == "invalid") return TrialStatus::kLaunchFailed;
+  return StatusNamed(name);
+}
+
+// With a decimal point or a decimal comma.
+Value ValueOfWord(std::string_view word) {
+  if (!absl::StrContains(word, ',')) return Value::FromWord(word);
+  const Value number = Value::FromWord(absl::StrReplaceAll(word, {{",", "."}}));
+  return number.AsNumber().has_value() ? number : Value(std::string(word));
+}
+
+bool NeedsApostrophe(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  return text.empty() || text != absl::StripAsciiWhitespace(text) ||
+         absl::StrContains("=+-@", text[0]) || ValueOfWord(text).AsNumber().has_value();
+}
+
+// Other apostrophes, as in 'row', belong to the text.
+bool IsMarkedAsText(std::string_view word) {
+  return word.starts_with('\'') && NeedsApostrophe(word);
+}
+
+std::string Unmarked(const std::string& word) { return word.substr(IsMarkedAsText(word) ? 1 : 0); }
+
+class Table {
+ public:
+  // None unless the record is a header.
+  static std::optional<Table> WithHeader(const Record& header, char separator) {
+    const std::optional<size_t> time = ColumnNamed(header, "time_ms");
+    if (!time.has_value()) return {};
+    const auto results = std::ranges::find_end(header, kExportedColumns, {}, Normalised);
+    const bool exported = !results.empty();
+    return Table(header, exported ? results.begin() - header.begin() : *time, exported, separator);
+  }
+
+  size_t parameter_count() const { return parameters_.size(); }
+
+  absl::Status CheckHeader() const {
+    if (parameters_.size() > kMaxParameters) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("more parameters than the limit of ", kMaxParameters));
+    }
+    std::set<std::string_view> names;
+    for (const std::string& name : std::span(header_).first(exported_ ? time_ : header_.size())) {
+      if (name.size() > kMaxNameBytes) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("a column's name is longer than the limit of ", kMaxNameBytes, " bytes"));
+      }
+      if (!name.empty() && !names.insert(name).second) {
+        return absl::InvalidArgumentError(absl::StrCat("two columns are named ", name));
+      }
+    }
+    if (exported_ || !parameters_.empty()) return absl::OkStatus();
+    return absl::InvalidArgumentError("the parameters' columns must come before time_ms");
+  }
+
+  // The first that is neither a parameter nor a known result, such as power_w.
+  std::optional<std::string> IgnoredColumn() const {
+    const size_t first = time_ + (exported_ ? std::size(kExportedColumns) : 1);
+    for (size_t column = first; column < header_.size(); ++column) {
+      if (IsUnknown(column)) return header_[column];
+    }
+    return {};
+  }
+
+  bool RepeatsHeader(const Record& record) const { return record == header_; }
+
+  absl::Status Read(Record& record, Trial& trial) const {
+    while (record.size() > header_.size() && record.back().empty()) record.pop_back();
+    if (record.size() > header_.size() || record.size() <= time_) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(record.size(), " fields, but the header has ", header_.size()));
+    }
+    record.resize(header_.size());
+    trial.config.reserve(parameters_.size());
+    for (const auto& [name, column] : parameters_) {
+      // A journal can have trials from before a parameter was added.
+      if (record[column].empty() && exported_) continue;
+      if (record[column].empty()) return Error(column, record, "a parameter needs a value");
+      HONE_ASSIGN_OR_RETURN(Value value, ValueAt(column, record));
+      trial.config.emplace(name, std::move(value));
+    }
+    HONE_ASSIGN_OR_RETURN(trial.compile_ms, Milliseconds(compile_, record));
+    HONE_ASSIGN_OR_RETURN(trial.measure_ms, Milliseconds(bench_, record));
+    if (exported_) ReadExported(record, trial);
+    return ReadOutcome(record, trial);
+  }
+
+ private:
+  // In an exported table, a parameter may have the name of a result.
+  Table(Record header, size_t time_column, bool exported, char separator)
+      : header_(std::move(header)),
+        time_(time_column),
+        status_(ColumnNamed(header_, "status", exported ? time_ : 0)),
+        compile_(ColumnNamed(header_, "compile_ms", exported ? time_ : 0)),
+        bench_(ColumnNamed(header_, "bench_ms", exported ? time_ : 0)),
+        exported_(exported),
+        decimal_commas_(separator != ',') {
+    for (size_t column = 0; column < time_; ++column) {
+      if (IsUnknown(column)) parameters_.emplace(Unmarked(header_[column]), column);
+    }
+  }
+
+  // A column without a name is a row number, as data frames write.
+  bool IsUnknown(size_t column) const {
+    return !header_[column].empty() && column != status_ && column != compile_ && column != bench_;
+  }
+
+  void ReadExported(const Record& record, Trial& trial) const {
+    const auto cell = [&](std::string_view name) -> const std::string& {
+      return record[time_ + (std::ranges::find(kExportedColumns, name) - kExportedColumns)];
+    };
+    const auto number = [&](std::string_view name) {
+      return std::max(0.0, ValueOfWord(cell(name)).AsNumber().value_or(0));
+    };
+    trial.margin_ms = number("margin_ms");
+    trial.samples = static_cast<int>(std::min(number("samples"), 1e9));
+    trial.elapsed_s = number("elapsed_s");
+    trial.reason = Unmarked(cell("reason"));
+  }
+
+  absl::Status Error(size_t column, const Record& record, std::string_view cause) const {
+    return absl::InvalidArgumentError(
+        absl::StrCat(header_[column], " is \"", record[column].substr(0, 80), "\": ", cause));
+  }
+
+  absl::StatusOr<Value> ValueAt(size_t column, const Record& record) const {
+    const std::string& word = record[column];
+    if (IsMarkedAsText(word)) return Value(word.substr(1));
+    Value number = ValueOfWord(word);
+    const size_t comma = word.find(',');
+    if (comma == std::string::npos || !number.AsNumber().has_value()) return number;
+    // Times have fractions, but a parameter such as 1,024 is more likely to have thousands.
+    const bool thousands = word.size() - comma == 4 && !word.starts_with('0');
+    if (thousands && (column < time_ || !decimal_commas_)) {
+      return Error(column, record,
+                   "write numbers without thousands separators, and with a decimal point");
+    }
+    return number;
+  }
+
+  // 0 where there is none.
+  absl::StatusOr<double> Milliseconds(std::optional<size_t> column, const Record& record) const {
+    const auto is_it = [&](std::string_view blank) {
+      return absl::EqualsIgnoreCase(record[*column], blank);
+    };
+    if (!column || std::ranges::any_of(kBlanks, is_it)) return 0;
+    HONE_ASSIGN_OR_RETURN(const Value value, ValueAt(*column, record));
+    const double number = value.get_if<bool>() != nullptr ? -1 : value.AsNumber().value_or(-1);
+    if (number >= 0) return number;
+    return Error(*column, record, "expected a number of milliseconds, or nothing");
+  }
+
+  absl::Status ReadOutcome(const Record& record, Trial& trial) const {
+    const bool stated = status_.has_value() && !record[*status_].empty();
+    if (stated) {
+      const std::optional<TrialStatus> status = StatusOfWord(record[*status_]);
+      if (!status)
+        return Error(*status_, record, "expected ok, or a failure such as compile_failed");
+      trial.status = *status;
+      if (!trial.ok()) return absl::OkStatus();
+    }
+    HONE_ASSIGN_OR_RETURN(trial.time_ms, Milliseconds(time_, record));
+    if (trial.time_ms > 0) return absl::OkStatus();
+    if (stated) return Error(time_, record, "a trial that is ok needs a time above 0");
+    trial.status = TrialStatus::kLaunchFailed;
+    return absl::OkStatus();
+  }
+
+  Record header_;
+  size_t time_;
+  std::optional<size_t> status_;
+  std::optional<size_t> compile_;
+  std::optional<size_t> bench_;
+  bool exported_;
+  bool decimal_commas_;
+  std::map<std::string, size_t> parameters_;  // Their columns.
+};
+
+absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reader) {
+  HONE_RETURN_IF_ERROR(table.CheckHeader());
+  // As trials, rows take 50 times their text, so they are counted first.
+  const size_t most =
+      std::min(kMaxRows, kMaxParameterCells / std::max<size_t>(table.parameter_count(), 1));
+  const size_t rows = reader.CountRecords(most + 1);
+  const absl::Status too_many = absl::InvalidArgumentError(absl::StrCat(
+      "more rows than the limit of ", most, " for ", table.parameter_count(), " parameters"));
+  if (rows > most) return too_many;
+  const std::optional<std::string> ignored = table.IgnoredColumn();
+  absl::flat_hash_set<Bindings> seen;
+  std::vector<Trial> trials;
+  trials.reserve(rows);
+  for (Record record;;) {
+    HONE_RETURN_IF_ERROR(reader.Next(record));
+    if (record.empty()) return trials;
+    if (table.RepeatsHeader(record)) continue;
+    if (trials.size() == most) return too_many;  // A stray quote can mislead the count.
+    HONE_RETURN_IF_ERROR(table.Read(record, trials.emplace_back()));
+    // The column may be a parameter in the wrong place, and then rows would be lost.
+    if (ignored.has_value() && !seen.insert(trials.back().config).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("repeats a configuration. If ", *ignored,
+                       " is a parameter, move it before time_ms; if not, remove it"));
+    }
+  }
+}
+
+}  // namespace
+
+std::string CsvCell(const Value& value) {
+  std::string text = value.ToString();
+  if (value.AsNumber()) return text;
+  if (NeedsApostrophe(text)) text = absl::StrCat("'", text);
+  // A table whose first name starts with a mark, such as {, could pass for another format.
+  const bool starts_plainly = absl::ascii_isalnum(text[0]) || text[0] == '\'';
+  if (starts_plainly && text.find_first_of(",;|\t\r\n\v\f\" ") == std::string::npos) return text;
+  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,
+                                                     const std::string& file_name) {
+  absl::Status unreadable;
+  // The right separator is the one that sets time_ms apart.
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CsvReader reader(text, separator);
+    Record header;
+    for (int i = 0; i <= kMaxTitleLines; ++i) {
+      const absl::Status status = reader.Next(header);
+      unreadable.Update(At(absl::StrCat(file_name, ":", reader.line()), status));
+      const std::optional<Table> table = Table::WithHeader(header, separator);
+      if (!status.ok()) break;
+      if (!table.has_value()) continue;
+      absl::StatusOr<std::vector<Trial>> trials = ReadRows(*table, reader);
+      if (trials.ok()) return trials;
+      return At(absl::StrCat(file_name, ":", reader.line()), trials.status());
+    }
+  }
+  HONE_RETURN_IF_ERROR(unreadable);
+  return absl::InvalidArgumentError(
+      absl::StrCat(file_name, ": neither a journal, nor a table with a time_ms column, nor JSON"));
+}
+
+}  // namespace hone

@@ -1,0 +1,69 @@
+#ifndef HONE_RUNTIME_DISPATCH_CALL_FORM_H_
+#define HONE_RUNTIME_DISPATCH_CALL_FORM_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "hone/backends/device.h"
+#include "hone/problem/problem.h"
+
+namespace hone {
+
+// The argument as a buffer of at least these bytes, or as a scalar of this size. Else null.
+inline const BufferView* AsBuffer(const KernelArgument& argument, uint64_t bytes) {
+  const auto* view = std::get_if<BufferView>(&argument);
+  return view != nullptr && view->size >= bytes && (view->handle != nullptr || bytes == 0)
+             ? view
+             : nullptr;
+}
+inline const Scalar* AsScalar(const KernelArgument& argument, uint32_t size) {
+  const auto* scalar = std::get_if<Scalar>(&argument);
+  return scalar != nullptr && scalar->size == size ? scalar : nullptr;
+}
+
+// Which of a problem's shape values and arguments a call gives, and in what order.
+class CallForm {
+ public:
+  // The lists are those of DispatchOptions. `problem` must outlive the form.
+  static absl::StatusOr<CallForm> Create(const Problem& problem, std::vector<std::string> shape,
+                                         std::vector<std::string> arguments);
+
+  size_t rank() const { return shape_.size(); }
+  size_t argument_count() const { return places_.size(); }
+  const std::vector<std::string>& shape_names() const { return shape_; }
+  // The problem's shape with these values in it.
+  absl::StatusOr<Bindings> Shape(std::span<const int64_t> values) const;
+
+  // Where in a call the problem's argument at `position` stands.
+  std::optional<size_t> PlaceOf(size_t position) const;
+
+  // `bytes` has what each buffer needs, by its position in the problem.
+  absl::Status Check(std::span<const KernelArgument> arguments, const uint64_t* bytes) const;
+
+ private:
+  struct Place {
+    uint32_t position;
+    uint32_t scalar_size;  // 0 for a buffer.
+  };
+
+  explicit CallForm(const Problem& problem) : problem_(&problem) {}
+
+  absl::Status SetShape(std::vector<std::string> names);
+  absl::Status SetArguments(std::vector<std::string> names);
+
+  std::vector<Place> places_;
+  std::vector<std::string> shape_;
+  std::vector<std::string> arguments_;
+  const Problem* problem_;
+};
+
+}  // namespace hone
+
+#endif  // HONE_RUNTIME_DISPATCH_CALL_FORM_H_

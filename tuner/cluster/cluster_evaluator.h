@@ -1,0 +1,95 @@
+#ifndef HONE_TUNER_CLUSTER_CLUSTER_EVALUATOR_H_
+#define HONE_TUNER_CLUSTER_CLUSTER_EVALUATOR_H_
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "hone/tuner/cluster/link.h"
+#include "hone/tuner/evaluator.h"
+#include "hone/tuner/workers/cluster_messages.h"
+
+namespace hone {
+
+struct Patience {
+  // A request that has taken this long, and several times the usual, goes to an idle server too.
+  absl::Duration slow = absl::Seconds(2);
+  // A server that has said nothing for this long gets no work until it speaks again.
+  absl::Duration silent = absl::Seconds(10);
+  // With no server to be heard for this long, the run fails.
+  absl::Duration deserted = absl::Minutes(5);
+};
+
+// Spreads requests over servers whose devices are of one model. Where two are given the same
+// request, the first answer counts.
+class ClusterEvaluator : public Evaluator {
+ public:
+  // The servers have been sent their equipment for `round`. The links must outlive it.
+  ClusterEvaluator(const std::vector<Link*>& links, uint64_t round, Patience patience = {});
+
+  int capacity() const override;
+  absl::Status Submit(Request request) override;
+  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  void Cancel() override;
+
+  // For the user: how the work was shared, and which servers let it down.
+  std::vector<std::string> Notes() const;
+
+ private:
+  struct Job {
+    Request request;
+    int holders = 0;  // Servers that are expected to answer it.
+    absl::Time given;
+  };
+
+  struct Member {
+    Link* link = nullptr;
+    int capacity = 0;
+    absl::Time last_heard;
+    bool silent = false;
+    bool was_silent = false;
+    absl::Status failure;     // Why it has left the team.
+    std::set<uint64_t> jobs;  // Some may have been answered by another.
+    std::set<uint64_t> workloads;
+    int64_t answered = 0;
+
+    bool present() const { return failure.ok() && !silent; }
+    int room() const { return present() ? capacity - static_cast<int>(jobs.size()) : 0; }
+  };
+
+  void Listen();
+  void Hear(Member& member, message::Report& report);
+  void Finish(Member& member, uint64_t id, std::vector<Trial> trials);
+  void Relieve(Member& member);
+  void Schedule();
+  Member* Choose(const Job& job);
+  bool IsOverdue(const Job& job) const;
+  void DoubleOverdueJobs();
+  void Give(uint64_t id, Job& job, Member& member);
+  absl::Status CheckAttendance() const;
+
+  const uint64_t round_;
+  const Patience patience_;
+  std::vector<Member> members_;
+  std::map<uint64_t, Job> jobs_;  // Unanswered, oldest first.
+  std::deque<std::vector<Trial>> done_;
+  absl::Status error_;
+  std::optional<uint64_t> leader_;
+  Member* comparing_member_ = nullptr;  // Times every comparison, as long as it is present.
+  absl::Duration usual_;                // A moving mean of the time to an answer.
+  WorkloadIds workload_ids_;
+  uint64_t last_id_ = 0;
+};
+
+std::string LeftOutNote(const Link& link, const absl::Status& why);
+
+}  // namespace hone
+
+#endif  // HONE_TUNER_CLUSTER_CLUSTER_EVALUATOR_H_

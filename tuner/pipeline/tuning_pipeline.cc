@@ -1,0 +1,279 @@
+#include "hone/tuner/pipeline/tuning_pipeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "hone/keys/fingerprint.h"
+#include "hone/problem/plan.h"
+#include "hone/problem/problem_keys.h"
+#include "hone/problem/validate.h"
+#include "hone/tuner/decisions/decisions.h"
+#include "hone/tuner/decisions/default_config.h"
+#include "hone/tuner/evaluators/weighted_evaluator.h"
+#include "hone/tuner/executable.h"
+#include "hone/tuner/profiler/profiler.h"
+#include "hone/tuner/search/deferred_strategy.h"
+#include "hone/tuner/search/priors.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr size_t kMostJournalsAsPriors = 4;
+
+bool AnyArgumentHas(const Problem& problem, SharedBytes Argument::* file) {
+  return std::ranges::any_of(problem.arguments,
+                             [&](const Argument& argument) { return argument.*file != nullptr; });
+}
+
+absl::Status CheckLimits(const AutoTuningConfig& config) {
+  const auto positive = [](const std::optional<absl::Duration>& duration) {
+    return !duration || *duration > absl::ZeroDuration();
+  };
+  if (config.max_trials.value_or(1) > 0 && config.compilers.value_or(1) > 0 &&
+      positive(config.max_tuning_time) && positive(config.trial_timeout)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "max_trials, max_tuning_time, trial_timeout and compilers must be above zero where they are "
+      "set");
+}
+
+absl::Status CheckBuffersFit(const Problem& problem, const Bindings& constants,
+                             const DeviceInfo& device) {
+  for (const Argument& argument : problem.arguments) {
+    if (!argument.is_input() && !argument.is_output()) continue;
+    HONE_ASSIGN_OR_RETURN(const uint64_t bytes, BufferBytes(argument, constants));
+    if (bytes <= device.limits.max_buffer_bytes) continue;
+    return argument.length->Error(absl::StrCat(
+        argument.name, " would take ", bytes, " bytes, but the largest buffer on ",
+        device.adapter.name, " has ", device.limits.max_buffer_bytes, "; use a smaller shape"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RequireSource(const Problem& problem, Api api) {
+  const std::vector<Api> apis = problem.Apis();
+  if (std::ranges::find(apis, api) != apis.end()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat(problem.launches.front().origin, ": ",
+                                                 problem.name, " has no source for ", ApiName(api),
+                                                 "; add one, or choose another device"));
+}
+
+absl::StatusOr<std::unique_ptr<TuningPipeline>> TuningPipeline::Create(
+    const Problem& problem, const AutoTuningConfig& config) {
+  HONE_RETURN_IF_ERROR(CheckLimits(config));
+  HONE_ASSIGN_OR_RETURN(std::filesystem::path root,
+                        config.cache_dir ? *config.cache_dir : CacheFolder::DefaultRoot());
+  std::unique_ptr<TuningPipeline> run(
+      new TuningPipeline(problem, config, CacheFolder(std::move(root))));
+  if (config.search_space) run->problem_.space = *config.search_space;
+  HONE_RETURN_IF_ERROR(Validate(run->problem_));
+  if (problem.launches.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(problem.name, " has no [[launch]], so it can be counted but not tuned"));
+  }
+  for (const auto& [shape, weight] : config.shapes) {
+    if (!std::isfinite(weight) || weight <= 0) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the weight of ", ToString(shape), " must be above zero"));
+    }
+    run->problem_.shape = problem.shape;
+    HONE_RETURN_IF_ERROR(run->problem_.SetShape(shape));
+    run->shapes_.push_back(run->problem_.shape);
+  }
+  if (run->shapes_.empty()) run->shapes_.push_back(problem.shape);
+  run->problem_.shape = run->shapes_.front();
+  return run;
+}
+
+Bindings TuningPipeline::ConstantsAt(const Bindings& shape) const {
+  return Constants(shape, FactsOf(device_));
+}
+
+bool TuningPipeline::Admits(const Bindings& shape, const Bindings& config) const {
+  return CheckConfig(problem_.space, ConstantsAt(shape), config).ok();
+}
+
+absl::Status TuningPipeline::Bind(const DeviceInfo& device) {
+  device_ = device;
+  HONE_RETURN_IF_ERROR(RequireSource(problem_, device.adapter.api));
+  if (!config_.enabled) return absl::OkStatus();
+  for (const Bindings& shape : shapes_) {
+    HONE_RETURN_IF_ERROR(CheckShape(problem_, ConstantsAt(shape)));
+    HONE_RETURN_IF_ERROR(CheckBuffersFit(problem_, ConstantsAt(shape), device));
+  }
+  HONE_ASSIGN_OR_RETURN(space_,
+                        Space::Create(problem_.space, {ConstantsAt(problem_.shape), config_.filter,
+                                                       GeometryHints(problem_)}));
+  if (const std::optional<std::string> why = space_->WhyEmpty()) {
+    return absl::InvalidArgumentError(*why);
+  }
+  HONE_RETURN_IF_ERROR(PlanVerification());
+
+  header_ = {.problem = problem_.name,
+             .program = ProgramKey(problem_, device.adapter.api).fingerprint(),
+             .adapter = device.adapter,
+             .shape = problem_.shape};
+  // Weighted times compare with no other journal's. No shape value can have this name.
+  for (size_t index = 0; index < config_.shapes.size(); ++index) {
+    header_.shape[absl::StrCat("weight of ", ToString(shapes_[index]))] =
+        config_.shapes[index].weight;
+  }
+  HONE_ASSIGN_OR_RETURN(journal_, Journal::Open(cache_.JournalPath(header_), header_));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Workload> TuningPipeline::MakeWorkload(const Bindings& shape) const {
+  Workload workload = {.shape = shape};
+  if (shape == problem_.shape) workload.inputs = config_.inputs;
+  if (config_.host_reference) {
+    HONE_RETURN_IF_ERROR(
+        AddExpectedOutputs(problem_, ConstantsAt(shape), config_.host_reference, workload));
+  }
+  return workload;
+}
+
+absl::Status TuningPipeline::PlanVerification() {
+  Verification& verification = options_.verification.emplace();
+  HONE_ASSIGN_OR_RETURN(verification.workload, MakeWorkload(problem_.shape));
+  // A function has no text to hash, so what it computes stands for it.
+  Fingerprinter reference;
+  reference.Add(ReferenceFingerprint(problem_, device_.adapter.api));
+  for (const auto& [name, bytes] : verification.workload.expected) reference.Add(*bytes);
+  verification.reference_fingerprint = reference.Finish();
+
+  const bool has_expected = AnyArgumentHas(problem_, &Argument::expected);
+  verification.default_is_reference =
+      !config_.host_reference && !has_expected && problem_.reference.empty();
+  HONE_ASSIGN_OR_RETURN(verification.default_config,
+                        DeclaredDefault(problem_, ConstantsAt(problem_.shape)));
+  if (!verification.default_config && !problem_.defaults.empty()) {
+    notes_.emplace_back(
+        "The defaults are not valid at this shape on this device, so the first configuration that "
+        "runs stands in.");
+  }
+
+  // Data from files is for one shape.
+  if (has_expected || AnyArgumentHas(problem_, &Argument::data) || !config_.shapes.empty()) {
+    return absl::OkStatus();
+  }
+  for (const Bindings& shape : FurtherShapes(problem_, problem_.shape)) {
+    verification.further_shapes.push_back(
+        {.shape = shape,
+         .admits = [=, this](const Bindings& config) { return Admits(shape, config); },
+         .make_workload = [=, this] { return MakeWorkload(shape); }});
+  }
+  return absl::OkStatus();
+}
+
+uint64_t TuningPipeline::DeviceBytes() const {
+  uint64_t bytes = problem_.warm_cache ? 0 : CacheFlushBytes(device_);
+  for (const Bindings& shape : shapes_) bytes += TestbedBytes(problem_, ConstantsAt(shape));
+  return bytes;
+}
+
+int64_t TuningPipeline::TrialsToCome() const {
+  if (!space_) return 0;
+  constexpr int64_t kMany = std::numeric_limits<int32_t>::max();
+  return std::min(config_.max_trials.value_or(kMany),
+                  static_cast<int64_t>(space_->size().value_or(kMany)));
+}
+
+std::vector<Prior> TuningPipeline::GatherPriors() const {
+  std::vector<Prior> priors;
+  const auto add = [&](const std::vector<Trial>& trials) {
+    Prior prior = PriorOfTrials(trials, *space_);
+    if (!prior.empty()) priors.push_back(std::move(prior));
+  };
+  // A strategy may heed only the first few, so the user's own come first.
+  for (const std::vector<Trial>& trials : config_.priors) add(trials);
+  if (config_.priors_from_cache) {
+    for (const std::filesystem::path& path : cache_.RelatedJournals(header_)) {
+      if (priors.size() >= config_.priors.size() + kMostJournalsAsPriors) break;
+      // A prior is only advice, so one that cannot be read is no reason to stop.
+      if (const absl::StatusOr<JournalContents> journal = Journal::Read(path); journal.ok()) {
+        add(journal->trials);
+      }
+    }
+  }
+
+  return priors;
+}
+
+absl::StatusOr<TuneResult> TuningPipeline::Search(Evaluator& evaluator) {
+  const bool unlimited = !config_.max_trials && !config_.max_tuning_time;
+  options_.budget = {.max_trials = config_.max_trials,
+                     .max_time = config_.max_tuning_time,
+                     .target_ms = config_.target_ms,
+                     .until_converged = config_.until_converged.value_or(
+                         unlimited && !std::holds_alternative<Exhaustive>(config_.strategy)),
+                     .time_starts_now = config_.time_starts_now};
+  options_.journal = journal_.get();
+  options_.retry_failures = config_.retry_failures;
+  options_.trial_timeout = config_.trial_timeout;
+  options_.objective = config_.objective;
+  options_.on_progress = config_.on_progress;
+  options_.interrupt = config_.interrupt;
+  DeferredStrategy strategy(
+      [&] { return CreateStrategy(config_.strategy, {*space_, config_.seed, GatherPriors()}); });
+  // A first run will need it, and should hear of bad settings before it measures anything.
+  if (journal_->earlier().trials.empty()) HONE_RETURN_IF_ERROR(strategy.Start());
+  HONE_ASSIGN_OR_RETURN(TuneResult result, SearchWith(strategy, evaluator));
+  HONE_RETURN_IF_ERROR(strategy.status());
+  result.covers_bucket =
+      !result.verified_shapes.empty() || FurtherShapes(problem_, problem_.shape).empty();
+  return result;
+}
+
+absl::StatusOr<TuneResult> TuningPipeline::SearchWith(Strategy& strategy, Evaluator& evaluator) {
+  if (config_.shapes.empty()) return Tune(*space_, strategy, evaluator, options_);
+
+  std::vector<WeightedEvaluator::Part> parts;
+  for (const Bindings& shape : shapes_) {
+    HONE_ASSIGN_OR_RETURN(Workload workload, MakeWorkload(shape));
+    parts.push_back({std::move(workload), config_.shapes[parts.size()].weight,
+                     [&](const Bindings& config) { return Admits(shape, config); }});
+  }
+  WeightedEvaluator weighted(evaluator, std::move(parts));
+  return Tune(*space_, strategy, weighted, options_);
+}
+
+absl::StatusOr<Bindings> TuningPipeline::Recall() const {
+  HONE_ASSIGN_OR_RETURN(const TunerCache decisions, cache_.LoadDecisions(device_.adapter));
+  for (Bindings& config : StoredChoices(decisions, ProgramKey(problem_, device_.adapter.api),
+                                        problem_, problem_.shape, FactsOf(device_))) {
+    if (config_.filter.Admits(config)) return std::move(config);
+  }
+  return DefaultConfig(problem_, ConstantsAt(problem_.shape));
+}
+
+absl::StatusOr<Tuning> TuningPipeline::Run(Evaluator& evaluator) {
+  Tuning tuning = {.device = device_, .started = options_.started};
+  if (!config_.enabled) {
+    HONE_ASSIGN_OR_RETURN(tuning.config, Recall());
+    return tuning;
+  }
+  tuning.space_size = space_->size();
+  tuning.journal = cache_.JournalPath(header_);
+  HONE_ASSIGN_OR_RETURN(tuning.result, Search(evaluator));
+  tuning.result.notes.insert(tuning.result.notes.begin(), notes_.begin(), notes_.end());
+  if (tuning.result.best) tuning.config = tuning.result.best->config;
+  if (!config_.store_decision || !config_.filter.empty() || !config_.shapes.empty()) return tuning;
+
+  // The search has been paid for, so its result is returned even if it cannot be kept.
+  const absl::Status stored = StoreResult(cache_, problem_, device_, tuning.result);
+  tuning.stored = stored.ok() && tuning.config;
+  if (!stored.ok()) {
+    tuning.result.notes.push_back(
+        absl::StrCat("The decision could not be stored: ", stored.message()));
+  }
+  return tuning;
+}
+
+}  // namespace hone

@@ -1,0 +1,360 @@
+#include "hone/tuner/profiler/profiler.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "hone/tuner/executable.h"
+#include "hone/tuner/timing/stopwatch.h"
+#include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
+
+namespace hone {
+namespace {
+
+constexpr absl::Duration kCompileTimeout = absl::Seconds(60);
+constexpr absl::Duration kFirstLaunchTimeout = absl::Seconds(30);
+constexpr absl::Duration kShortestLaunchTimeout = absl::Seconds(10);
+constexpr int kReferenceTimeoutFactor = 4;  // A reference is plain, and so slow.
+constexpr absl::Duration kHousekeepingTimeout = absl::Minutes(5);
+// Below this, fetching the buffers is quicker than compiling the screen is worth.
+constexpr uint64_t kFewestBytesComparedOnDevice = 4 << 20;
+constexpr size_t kProbesInABurst = 16;  // About a millisecond.
+constexpr double kColdSlowdown = 8;
+constexpr size_t kLongestReason = 4000;
+
+// Marks the trial as failed by a device error. `rejected` is what the driver's refusal means.
+void Fail(const absl::Status& error, TrialStatus rejected, Trial& trial) {
+  trial.reason = error.message().substr(0, kLongestReason);
+  trial.status = absl::IsInvalidArgument(error)    ? rejected
+                 : absl::IsDeadlineExceeded(error) ? TrialStatus::kTimedOut
+                 : absl::IsAborted(error)          ? TrialStatus::kCrashed
+                                                   : TrialStatus::kLaunchFailed;
+  trial.transient = absl::IsResourceExhausted(error) || absl::IsUnavailable(error);
+}
+
+double Milliseconds(absl::Duration duration) { return absl::ToDoubleMilliseconds(duration); }
+
+}  // namespace
+
+uint64_t CacheFlushBytes(const DeviceInfo& device) {
+  // A GPU's driver may report its first level only, so this covers the largest caches there are.
+  constexpr uint64_t kMiB = 1 << 20;
+  const uint64_t wanted = device.kind == DeviceKind::kCpu
+                              ? std::clamp(device.cache_bytes, 32 * kMiB, 64 * kMiB)
+                              : std::max(2 * device.cache_bytes, 128 * kMiB);
+  return std::max(
+      kMiB,
+      std::min({wanted, device.memory_bytes / 16, device.limits.max_buffer_bytes}) / kMiB * kMiB);
+}
+
+// One request, from its configurations to its trials.
+class Profiler::ProfileRun {
+ public:
+  ProfileRun(Profiler& profiler, const Request& request, Supervisor& supervisor)
+      : profiler_(profiler),
+        device_(profiler.device_),
+        problem_(profiler.problem_),
+        request_(request),
+        supervisor_(supervisor),
+        constants_(Constants(request.workload->shape, FactsOf(device_.info()))),
+        tick_ms_(device_.info().timer_tick_ns * 1e-6),
+        exclusive_(!profiler.options_.overlap_checks || request.kind == Request::Kind::kCompare) {}
+
+  absl::StatusOr<Outcome> Run(uint64_t workload_id) {
+    for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
+    if (!CompileAll()) return Conclude();
+    supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
+    HONE_ASSIGN_OR_RETURN(testbed_, profiler_.TestbedFor(request_, workload_id));
+
+    turn_ = supervisor_.WaitForTurn(exclusive_, request_.kind == Request::Kind::kMeasure
+                                                    ? executables_.front().Fingerprint()
+                                                    : "");
+    if (turn_.cancelled) return Outcome();
+    const std::scoped_lock lock(profiler_.queue_lock_);
+    const absl::Time start = profiler_.now_();
+    HONE_ASSIGN_OR_RETURN(const bool established, EstablishReference());
+    if (established && CheckAll()) {
+      const absl::Status timed = request_.kind == Request::Kind::kMeasure   ? Measure()
+                                 : request_.kind == Request::Kind::kCompare ? Compare()
+                                                                            : absl::OkStatus();
+      if (turn_.cancelled) return Outcome();
+      if (!timed.ok()) FailOnDevice(timed, outcome_.trials.front());
+    }
+    for (Trial& trial : outcome_.trials) trial.measure_ms = Milliseconds(profiler_.now_() - start);
+    return Conclude();
+  }
+
+ private:
+  absl::Duration CompileTimeout() const {
+    return profiler_.options_.timeout.value_or(kCompileTimeout);
+  }
+
+  absl::Duration LaunchTimeout() const {
+    if (profiler_.options_.timeout) return *profiler_.options_.timeout;
+    // A comparison has the default in it, however slow that is.
+    const double best =
+        request_.kind == Request::Kind::kMeasure ? turn_.time_to_beat_ms : kNoTimeToBeat;
+    if (best == kNoTimeToBeat) return kFirstLaunchTimeout;
+    return std::max(kShortestLaunchTimeout, absl::Milliseconds(100 * best));
+  }
+
+  CommandRunner Runner(Phase phase, absl::Duration timeout) {
+    return [=, this](std::span<const Command> commands) -> absl::StatusOr<std::vector<double>> {
+      supervisor_.Begin(phase, timeout);
+      // The device's own clock does not stop while its process is paused, so where that can
+      // happen the supervisor alone keeps the time.
+      HONE_ASSIGN_OR_RETURN(const std::vector<absl::Duration> durations,
+                            device_.Run(commands, exclusive_ ? timeout : absl::Hours(24)));
+      supervisor_.Begin(phase, kHousekeepingTimeout);
+      std::vector<double> times(durations.size());
+      std::ranges::transform(durations, times.begin(), Milliseconds);
+      return times;
+    };
+  }
+
+  absl::StatusOr<Executable> Build(const absl::StatusOr<Plan>& plan, Phase phase) {
+    // An expression that fails for this configuration is not the compiler's refusal.
+    if (!plan.ok()) return absl::FailedPreconditionError(plan.status().message());
+    supervisor_.Begin(phase, CompileTimeout());
+    return Compile(device_, *plan);
+  }
+
+  absl::StatusOr<Plan> PlanOf(const Bindings& config) const {
+    return Lower(problem_, device_.info().adapter.api, constants_, config);
+  }
+
+  bool CompileAll() {
+    for (Trial& trial : outcome_.trials) {
+      const absl::Time start = profiler_.now_();
+      absl::StatusOr<Executable> executable = Build(PlanOf(trial.config), Phase::kCompiling);
+      trial.compile_ms = Milliseconds(profiler_.now_() - start);
+      if (!executable.ok()) {
+        Fail(executable.status(), TrialStatus::kCompileFailed, trial);
+        return false;
+      }
+      executables_.push_back(*std::move(executable));
+    }
+    return true;
+  }
+
+  void FailOnDevice(const absl::Status& error, Trial& trial) {
+    Fail(error, TrialStatus::kLaunchFailed, trial);
+    if (trial.status == TrialStatus::kTimedOut) {
+      trial.timeout_s = absl::ToDoubleSeconds(LaunchTimeout());
+    }
+  }
+
+  // Whether the finding is ok.
+  bool Record(const absl::StatusOr<Finding>& finding, Trial& trial) {
+    if (!finding.ok()) {
+      FailOnDevice(finding.status(), trial);
+      return false;
+    }
+    trial.status = finding->status;
+    trial.reason = finding->reason;
+    first_launch_ms_ = finding->time_ms;
+    return finding->ok();
+  }
+
+  // False if the candidate is the reference, and fails as one.
+  absl::StatusOr<bool> EstablishReference() {
+    if (testbed_->has_expected()) return true;
+    const std::optional<Bindings>& config = request_.workload->reference_config;
+    const bool has_launches = !problem_.reference.empty();
+    if (!has_launches && !config) return absl::FailedPreconditionError("there is no reference");
+    const bool is_candidate = !has_launches && request_.configs.front() == *config;
+    const Phase phase = is_candidate ? Phase::kRunning : Phase::kReference;
+    supervisor_.Begin(phase, kHousekeepingTimeout);
+    const absl::StatusOr<Finding> finding = testbed_->Establish(
+        [&]() -> absl::StatusOr<Executable> {
+          if (is_candidate) return executables_.front();
+          return Build(has_launches
+                           ? LowerReference(problem_, device_.info().adapter.api, constants_)
+                           : PlanOf(*config),
+                       phase);
+        },
+        Runner(phase, is_candidate ? LaunchTimeout()
+                                   : kReferenceTimeoutFactor *
+                                         profiler_.options_.timeout.value_or(kFirstLaunchTimeout)));
+    if (is_candidate) return Record(finding, outcome_.trials.front());
+    if (finding.ok() && finding->ok()) return true;
+    return At(has_launches
+                  ? absl::StrCat(problem_.reference.front().origin, ": the reference failed")
+                  : absl::StrCat("the reference, ", ToString(*config), ", failed"),
+              finding.ok() ? absl::InvalidArgumentError(finding->reason) : finding.status());
+  }
+
+  bool CheckAll() {
+    for (size_t index = 0; index < executables_.size(); ++index) {
+      supervisor_.Begin(Phase::kRunning, kHousekeepingTimeout);
+      Trial& trial = outcome_.trials[index];
+      absl::StatusOr<BoundExecutable> candidate = testbed_->Enter(executables_[index]);
+      if (!candidate.ok()) return Record(candidate.status(), trial);
+      candidates_.push_back(*std::move(candidate));
+      if (!Record(testbed_->Check(candidates_.back(), Runner(Phase::kRunning, LaunchTimeout())),
+                  trial)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static void Record(const Estimate& estimate, Trial& trial) {
+    trial.time_ms = estimate.mean;
+    trial.margin_ms = estimate.margin;
+    trial.samples = estimate.samples;
+  }
+
+  Stopwatch MakeStopwatch() {
+    return {Runner(Phase::kRunning, LaunchTimeout()), tick_ms_, profiler_.now_};
+  }
+
+  absl::StatusOr<bool> IsCold() {
+    if (!turn_.probe_ms) return true;
+    const Stopwatch stopwatch = MakeStopwatch();
+    HONE_ASSIGN_OR_RETURN(const double pace, stopwatch.TimeProbe(profiler_.clock_probe_.routine));
+    return stopwatch.HasSlowed(pace, *turn_.probe_ms);
+  }
+
+  absl::Status WarmUp() {
+    if (profiler_.options_.may_keep_busy && profiler_.clock_probe_.kernel != nullptr) {
+      profiler_.queue_lock_.Start(
+          [&device = device_,
+           burst = std::vector(kProbesInABurst, profiler_.clock_probe_.routine.launches.front())] {
+            return device.Run(burst, kShortestLaunchTimeout).ok();
+          });
+    }
+    HONE_ASSIGN_OR_RETURN(outcome_.probe_ms,
+                          MakeStopwatch().WarmUp(candidates_.front().routine,
+                                                 profiler_.clock_probe_.routine, turn_.probe_ms));
+    return absl::OkStatus();
+  }
+
+  absl::Status Measure() {
+    // A first launch that shared the cores, or met a slow clock, says little, but enough to spare a
+    // hopeless candidate a second.
+    double slowdown = 1;
+    if (!exclusive_) {
+      exclusive_ = true;
+      turn_ = supervisor_.WaitForTurn(exclusive_, "");
+      if (turn_.cancelled) return absl::OkStatus();
+      first_launch_ms_ -= turn_.paused_ms;
+      slowdown = 2 * std::max(1U, std::thread::hardware_concurrency());
+    }
+    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
+    if (cold) slowdown *= kColdSlowdown;
+    Trial& trial = outcome_.trials.front();
+    SamplingRule first(turn_.time_to_beat_ms * slowdown, tick_ms_);
+    if (first.AddFirstLaunch(first_launch_ms_) == SamplingRule::Verdict::kCannotWin) {
+      Record(first.estimate(), trial);
+      return absl::OkStatus();
+    }
+    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
+    SamplingRule rule = slowdown == 1 ? first : SamplingRule(turn_.time_to_beat_ms, tick_ms_);
+    HONE_ASSIGN_OR_RETURN(const Estimate estimate,
+                          MakeStopwatch().Measure(candidates_.front().routine, rule));
+    Record(estimate, trial);
+    return absl::OkStatus();
+  }
+
+  absl::Status Compare() {
+    std::vector<Routine> routines;
+    for (const BoundExecutable& candidate : candidates_) routines.push_back(candidate.routine);
+    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
+    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
+    HONE_ASSIGN_OR_RETURN(
+        const std::vector<Estimate> estimates,
+        MakeStopwatch().Compare(routines, absl::Seconds(request_.compare_seconds)));
+    for (size_t index = 0; index < estimates.size(); ++index) {
+      Record(estimates[index], outcome_.trials[index]);
+    }
+    return absl::OkStatus();
+  }
+
+  // One failure leaves the others of its request untimed, so they share it.
+  Outcome Conclude() {
+    std::vector<Trial>& trials = outcome_.trials;
+    const auto failed = std::ranges::find_if_not(trials, &Trial::ok);
+    if (failed == trials.end()) return std::move(outcome_);
+    outcome_.device_is_spoilt =
+        failed->status == TrialStatus::kCrashed || failed->status == TrialStatus::kTimedOut ||
+        (failed->status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
+    trials = FailAll(request_, *failed);
+    return std::move(outcome_);
+  }
+
+  Profiler& profiler_;
+  Device& device_;
+  const Problem& problem_;
+  const Request& request_;
+  Supervisor& supervisor_;
+  const Bindings constants_;
+  const double tick_ms_;
+  bool exclusive_;
+
+  std::shared_ptr<Testbed> testbed_;
+  std::vector<Executable> executables_;
+  std::vector<BoundExecutable> candidates_;
+  Turn turn_;
+  double first_launch_ms_ = 0;
+  Outcome outcome_;
+};
+
+absl::StatusOr<Outcome> Profiler::Profile(const Request& request, uint64_t workload_id,
+                                          Supervisor& supervisor) {
+  auto run = std::make_unique<ProfileRun>(*this, request, supervisor);
+  absl::StatusOr<Outcome> outcome = run->Run(workload_id);
+  const bool still_running =
+      outcome.ok() ? !outcome->trials.empty() && outcome->trials[0].status == TrialStatus::kTimedOut
+                   : absl::IsDeadlineExceeded(outcome.status());
+  if (still_running) {
+    // Freeing what an endless kernel uses would wait for it, or pull its memory from under it.
+    static auto* const abandoned = new std::vector<std::unique_ptr<ProfileRun>>();
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    abandoned->push_back(std::move(run));
+  } else if (outcome.ok() && !outcome->device_is_spoilt) {
+    supervisor.Begin(Phase::kFinishing, kHousekeepingTimeout);
+  }
+  return outcome;
+}
+
+absl::StatusOr<std::shared_ptr<Testbed>> Profiler::TestbedFor(const Request& request,
+                                                              uint64_t workload_id) {
+  const std::scoped_lock lock(testbed_mutex_);
+  for (const auto& [id, testbed] : testbeds_) {
+    if (id == workload_id) return testbed;
+  }
+  if (testbeds_.size() >= options_.workloads_kept) testbeds_.pop_front();
+
+  const DeviceInfo& info = device_.info();
+  const uint64_t bytes = TestbedBytes(problem_, Constants(request.workload->shape, FactsOf(info)));
+  Testbed::Options options = {
+      .workload_id = workload_id,
+      .blobs = &blobs_,
+  };
+  if (options_.compare_on_device.value_or(info.kind != DeviceKind::kCpu &&
+                                          bytes >= kFewestBytesComparedOnDevice)) {
+    if (device_comparison_ == nullptr) {
+      HONE_ASSIGN_OR_RETURN(device_comparison_, DeviceComparison::Create(device_));
+    }
+    options.device_comparison = device_comparison_.get();
+  }
+  if (!problem_.warm_cache) {
+    if (cache_flush_ == nullptr) {
+      HONE_ASSIGN_OR_RETURN(cache_flush_, device_.Allocate(CacheFlushBytes(info)));
+    }
+    options.cache_flush = cache_flush_->view();
+  }
+  if (info.kind != DeviceKind::kCpu && clock_probe_.kernel == nullptr) {
+    HONE_ASSIGN_OR_RETURN(clock_probe_, ClockProbe::Create(device_));
+  }
+  const std::scoped_lock queue_lock(queue_lock_);
+  HONE_ASSIGN_OR_RETURN(std::shared_ptr<Testbed> testbed,
+                        Testbed::Create(device_, problem_, request.workload, options));
+  testbeds_.emplace_back(workload_id, testbed);
+  return testbed;
+}
+
+}  // namespace hone

@@ -1,0 +1,95 @@
+#include "hone/tuner/timing/sampling.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace hone {
+namespace {
+
+// How many times the time to beat the fastest of 1, 2, 3 or more launches must take to be out.
+constexpr std::array<double, 3> kLosingRatio = {5, 1.4, 1.1};
+// What a first launch may spend on loading its code.
+constexpr double kFirstLaunchSlack = 0.5;
+constexpr double kStableMargin = 0.015;
+constexpr size_t kFewestSamples = 3;
+constexpr size_t kMostSamples = 20;
+// Slow kernels get few samples. The finals look at them again.
+constexpr double kSamplingBudget = 50;
+
+double LowerMedian(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// Student's t at 97.5%: tabled while it falls steeply, then within 0.3% by its series.
+double StudentT(size_t degrees) {
+  static constexpr std::array<double, 4> kFirst = {12.706, 4.303, 3.182, 2.776};
+  if (degrees <= kFirst.size()) return kFirst[degrees - 1];
+  const auto n = static_cast<double>(degrees);
+  return 1.960 + 2.372 / n + 3.3 / (n * n);
+}
+
+}  // namespace
+
+Estimate Summarize(std::span<const double> samples, double resolution) {
+  std::vector<double> kept(samples.begin(), samples.end());
+  const double median = LowerMedian(kept);
+  std::vector<double> deviations = kept;
+  for (double& deviation : deviations) deviation = std::abs(deviation - median);
+  const double sigma = 1.4826 * LowerMedian(deviations);
+  const double limit = median + std::max({4 * sigma, 1.01 * resolution, 0.15 * median});
+  std::erase_if(kept, [&](double sample) { return sample > limit; });
+
+  const auto count = static_cast<double>(kept.size());
+  Estimate estimate = {.mean = std::accumulate(kept.begin(), kept.end(), 0.0) / count,
+                       .samples = static_cast<int>(kept.size())};
+  if (kept.size() < 2) return estimate;
+  double squares = 0;
+  for (const double sample : kept) squares += (sample - estimate.mean) * (sample - estimate.mean);
+  estimate.margin = StudentT(kept.size() - 1) * std::sqrt(squares / (count - 1) / count);
+  return estimate;
+}
+
+SamplingRule::Verdict SamplingRule::AddFirstLaunch(double time) {
+  launches_.push_back(time);
+  return CannotWin() ? Verdict::kCannotWin : Verdict::kKeepSampling;
+}
+
+SamplingRule::Verdict SamplingRule::Add(double sample) {
+  launches_.push_back(sample);
+  samples_.push_back(sample);
+  if (CannotWin()) return Verdict::kCannotWin;
+  if (samples_.size() >= kMostSamples) return Verdict::kStable;
+  const Estimate so_far = estimate();
+  const bool precise = so_far.samples >= static_cast<int>(kFewestSamples) &&
+                       so_far.margin <= kStableMargin * so_far.mean;
+  const bool costly =
+      samples_.size() >= 2 && so_far.mean * static_cast<double>(samples_.size()) >= kSamplingBudget;
+  return precise || costly ? Verdict::kStable : Verdict::kKeepSampling;
+}
+
+Estimate SamplingRule::estimate() const {
+  if (samples_.size() >= 2) return Summarize(samples_, resolution_);
+  return {.mean = std::ranges::min(launches_), .samples = 1};
+}
+
+bool SamplingRule::CannotWin() const {
+  const double ratio = kLosingRatio[std::min(launches_.size(), kLosingRatio.size()) - 1];
+  const double slack = resolution_ + (samples_.empty() ? kFirstLaunchSlack : 0);
+  return std::ranges::min(launches_) > ratio * time_to_beat_ + slack;
+}
+
+Batch PlanBatch(double launch_time, double tick) {
+  constexpr double kMostLaunches = 1024;
+  const double ticks = launch_time / tick;
+  // Separate timers start at unrelated points of a tick, so their errors average out as the root
+  // of their number. Under two ticks that would take too many.
+  const bool together = ticks < 2;
+  const double launches = together ? 40 / ticks : 100 / (ticks * ticks);
+  return {static_cast<int>(std::clamp(std::ceil(launches), 1.0, kMostLaunches)), together};
+}
+
+}  // namespace hone
