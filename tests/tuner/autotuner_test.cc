@@ -10,6 +10,7 @@
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
 #include "hone/tuner/search/stop_rule.h"
+#include "hone/tuner/tune.h"
 
 namespace hone {
 namespace {
