@@ -5,9 +5,11 @@ dependencies:
   - benchmark=1.9.5
   - cli11=2.6.2
   - eigen=5.0.1
+  - glslang=16.6.0
   - gmock=1.17.0
   - gtest=1.17.0
   - libabseil=20260107.1
+  - libpng=1.6.59
   - libvulkan-headers=1.4.341.0
   - libvulkan-loader=1.4.341.0
   - nlohmann_json=3.12.0

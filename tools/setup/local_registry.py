@@ -95,7 +95,7 @@ class Registry:
             rule = f"cc_library(name = {target!r}, linkopts = {self.link_flags(pc_name)!r}, deps = {header_targets!r})\n"
             files[build] = files.get(build, BUILD_HEADER) + rule
         include = self.module(name, files, ["rules_cc", *deps]) / "include"
-        include.mkdir()
+        include.mkdir(exist_ok=True)
         for header in headers:
             (include / Path(header).name).symlink_to(self.prefix / "include" / header)
 
@@ -137,10 +137,16 @@ def add_libraries(registry: Registry) -> None:
     registry.library("eigen", ["eigen3/Eigen"], {":eigen": ""})
     registry.library("google_benchmark", ["benchmark"], {":benchmark": "benchmark", ":benchmark_main": "benchmark_main"})
     registry.library("googletest", ["gtest", "gmock"], {":gtest": "gmock", ":gtest_main": "gmock_main"})
+    registry.library("libpng", ["png.h", "pngconf.h", "pnglibconf.h"], {":libpng": "libpng"})
     registry.library("nlohmann_json", ["nlohmann"], {":json": ""})
     registry.library("re2", ["re2"], {":re2": "re2"}, ["abseil-cpp"])
+    # conda-forge's spirv-headers is older than its spirv-tools accepts, and glslang installs the same header.
+    spirv_header = {"include/spirv/unified1/spirv.hpp11": '#include "SPIRV/spirv.hpp11"\n'}
+    registry.library("spirv_headers", ["glslang/SPIRV"], {":spirv_cpp11_headers": ""}, extra_files=spirv_header)
     registry.library("spirv_tools", ["spirv-tools"], {":spirv_tools": "SPIRV-Tools", ":spirv_tools_opt": "SPIRV-Tools"})
-    registry.library("tomlplusplus", ["toml++"], {":tomlplusplus": ""})
+    # conda-forge has toml++ 3.3, from before its header was renamed.
+    toml_header = {"include/toml++/toml.hpp": '#include "toml.h"\n'}
+    registry.library("tomlplusplus", ["toml++/impl", "toml++/toml.h"], {":toml++-src": ""}, extra_files=toml_header)
     registry.library("vulkan_headers", ["vulkan", "vk_video"], {":vulkan_headers": ""})
     registry.library("xxhash", ["xxhash.h"], {":xxhash": "libxxhash"})
     registry.library("zlib", ["zlib.h", "zconf.h"], {":zlib": "zlib"})
