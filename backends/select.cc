@@ -17,6 +17,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "hone/backends/device.h"
 #include "hone/backends/device_info.h"
@@ -65,8 +66,9 @@ absl::StatusOr<Selector> ParseSelector(std::string_view text) {
   options.set_case_sensitive(false);
   const auto pattern = std::make_shared<const RE2>(text, options);
   if (!pattern->ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "device \"", text, "\" is not opencl, vulkan, vulkan:N or a pattern: ", pattern->error()));
+    return absl::InvalidArgumentError(absl::StrCat("device \"", text, "\" is not ",
+                                                   absl::StrJoin(ApiNames(), ", "),
+                                                   ", API:N or a pattern: ", pattern->error()));
   }
   // A name pasted from a listing, such as "Intel(R) Arc(TM)", does not match itself as a pattern.
   selector.matches = [pattern](const DeviceInfo& device) {
@@ -74,12 +76,6 @@ absl::StatusOr<Selector> ParseSelector(std::string_view text) {
            absl::StrContainsIgnoreCase(device.adapter.name, pattern->pattern());
   };
   return selector;
-}
-
-std::string_view WhatToInstall(Api api) {
-  return api == Api::kOpenCl ? "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU"
-                             : "install your GPU's driver for Vulkan 1.2 or later, with push "
-                               "descriptors, or mesa-vulkan-drivers for the CPU";
 }
 
 std::string_view KindText(DeviceKind kind) {
@@ -110,8 +106,8 @@ absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::span<const Backend* c
     const absl::StatusOr<std::vector<DeviceInfo>> devices = backend->ListDevices();
     if (!devices.ok() || devices->empty()) {
       absl::StrAppend(&found, "\n  ", ApiName(backend->api()), ": ",
-                      devices.ok() ? "no device" : devices.status().message(), "; ",
-                      WhatToInstall(backend->api()));
+                      devices.ok() ? "no device" : devices.status().message(), "; install ",
+                      TraitsOf(backend->api()).what_to_install);
       continue;
     }
     for (const DeviceInfo& device : *devices) {

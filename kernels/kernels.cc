@@ -13,8 +13,8 @@
 namespace hone {
 namespace {
 
-// Vulkan compiles a good part of a reduction's small space in this time. OpenCL does not.
-constexpr absl::Duration kVulkanReductionSearch = absl::Seconds(1);
+// Enough for a good part of a reduction's small space, unless each candidate needs a compile.
+constexpr absl::Duration kQuickReductionSearch = absl::Seconds(1);
 
 // The shape that a reduction's dispatcher sees. Decisions are kept by the buckets of its values,
 // which are those of Reduction::Key(): all the vectors lie either before the axis or after it. The
@@ -107,9 +107,9 @@ const absl::StatusOr<Dispatcher*>& Kernels::Reducer(const Reduction& reduction) 
     options.shape = {"outer", "length", "inner"};
     options.arguments = {"outer", "inner", "elements", "values", "indices"};
     AutoTuningConfig& tuning = options.tuning;
-    if (device_.info().adapter.api == Api::kVulkan && !tuning.max_tuning_time &&
+    if (TraitsOf(device_.info().adapter.api).specializes && !tuning.max_tuning_time &&
         !tuning.max_trials) {
-      tuning.max_tuning_time = kVulkanReductionSearch;
+      tuning.max_tuning_time = kQuickReductionSearch;
     }
     Bindings fixed = {{"type", std::string(TypeName(reduction.type))},
                       {"with_indices", reduction.with_indices}};

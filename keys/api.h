@@ -1,22 +1,54 @@
 #ifndef HONE_KEYS_API_H_
 #define HONE_KEYS_API_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace hone {
 
 enum class Api : uint8_t { kOpenCl, kVulkan };
 
-constexpr std::string_view ApiName(Api api) { return api == Api::kOpenCl ? "opencl" : "vulkan"; }
+// How an API's language declares a kernel. backends/portable_kernel.h fills in the $WORDS.
+struct KernelDialect {
+  // All that precedes the body, with $NAME, $GROUP_SIZE, $HELPERS, $SCALARS and $BUFFERS. It
+  // defines the words that portable_kernel.h lists.
+  std::string_view prologue;
+  // One argument, with $TYPE, $NAME and its $INDEX among the buffers.
+  std::string_view scalar;
+  std::string_view input_buffer;
+  std::string_view output_buffer;
+  std::string_view between_buffers;
+};
 
-constexpr std::optional<Api> ApiNamed(std::string_view name) {
-  for (const Api api : {Api::kOpenCl, Api::kVulkan}) {
-    if (name == ApiName(api)) return api;
-  }
-  return std::nullopt;
-}
+// All that differs between APIs outside their backends. Code reads a row, and never branches on
+// which API it has.
+struct ApiTraits {
+  Api api;
+  std::string_view name;   // In files, flags and keys: "opencl".
+  std::string_view title;  // In prose, and as a T1 file's Language: "OpenCL".
+  std::span<const std::string_view> source_endings;
+  std::string_view what_to_install;  // Where it has no device.
+  bool needs_entry;                  // Whether a launch must name its kernel.
+  // Whether a GPU's driver compiles well on many threads of one process.
+  bool compiles_in_parallel;
+  // Whether parameters can be specialization constants, which take far less time than a compile.
+  bool specializes;
+  KernelDialect dialect;
+};
+
+// In the order of the enumerators.
+std::span<const ApiTraits> AllApis();
+
+inline const ApiTraits& TraitsOf(Api api) { return AllApis()[static_cast<size_t>(api)]; }
+inline std::string_view ApiName(Api api) { return TraitsOf(api).name; }
+
+std::optional<Api> ApiNamed(std::string_view name);
+std::vector<std::string> ApiNames();
 
 }  // namespace hone
 

@@ -6,26 +6,16 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/status/statusor.h"
 
 namespace hone {
 
-// All that decides how fast a kernel runs on one adapter and shape.
-struct ProgramParts {
-  std::string source;  // With the text of every file that it includes.
-  std::string entry;
-  std::vector<std::string> options;
-  std::string geometry;  // The launch sizes, or the expressions for them.
-  std::vector<std::string> argument_types;
-};
-
-// The fingerprint of a program, typed so that no other string is taken for one.
+// The fingerprint of a program, typed so that no other string is taken for one. ProgramKey() in
+// problem/problem_keys.h makes a problem's.
 class TunerProgramKey {
  public:
   explicit TunerProgramKey(std::string fingerprint) : fingerprint_(std::move(fingerprint)) {}
-  static TunerProgramKey FromParts(const ProgramParts& parts);
 
   const std::string& fingerprint() const { return fingerprint_; }
   std::string TakeFingerprint() && { return std::move(fingerprint_); }

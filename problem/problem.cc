@@ -13,7 +13,8 @@ const Argument* Problem::FindArgument(std::string_view argument) const {
 }
 
 std::vector<Api> Problem::Apis() const {
-  std::vector<Api> apis = {Api::kOpenCl, Api::kVulkan};
+  std::vector<Api> apis;
+  for (const ApiTraits& traits : AllApis()) apis.push_back(traits.api);
   for (const auto* specs : {&launches, &reference}) {
     for (const LaunchSpec& spec : *specs) {
       std::erase_if(apis, [&](Api api) { return !spec.sources.contains(api); });

@@ -162,8 +162,9 @@ absl::StatusOr<std::string> ReadProblemText(const fs::path& path, const FileRead
 
 std::optional<Api> ApiOfSource(const fs::path& file) {
   const std::string ending = absl::AsciiStrToLower(file.extension().string());
-  if (ending == ".cl" || ending == ".opencl" || ending == ".ocl") return Api::kOpenCl;
-  if (ending == ".comp" || ending == ".glsl" || ending == ".spv") return Api::kVulkan;
+  for (const ApiTraits& traits : AllApis()) {
+    if (std::ranges::count(traits.source_endings, ending) != 0) return traits.api;
+  }
   return {};
 }
 

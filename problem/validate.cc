@@ -114,8 +114,10 @@ absl::Status CheckLaunch(const LaunchSpec& launch, const NameList& arguments, co
     HONE_RETURN_IF_ERROR(
         CheckCount(launch.origin, "arguments", launch.arguments->size(), kMaxArguments));
   }
-  if (launch.sources.contains(Api::kOpenCl) && launch.entry.empty()) {
-    return Invalid(launch.origin, "an OpenCL launch needs an entry: the kernel's name");
+  for (const auto& [api, source] : launch.sources) {
+    if (!TraitsOf(api).needs_entry || !launch.entry.empty()) continue;
+    return Invalid(launch.origin, "a launch for ", TraitsOf(api).title,
+                   " needs an entry: the kernel's name");
   }
   for (const auto* sizes : {&launch.local, &launch.groups}) {
     if (sizes->empty() || sizes->size() > 3) {

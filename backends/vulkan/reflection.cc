@@ -37,7 +37,9 @@ absl::StatusOr<EntryPoint> FindEntryPoint(const SpirvModule& spirv, std::string_
   std::vector<std::string> names;
   EntryPoint entry;
   for (const Instruction& declared : spirv.declarations()) {
-    if (declared.op != Op::kEntryPoint || declared.operands[0] != spv::kGlCompute) continue;
+    if (declared.op != Op::OpEntryPoint ||
+        declared.operands[0] != Word(spv::ExecutionModel::GLCompute))
+      continue;
     names.push_back(SpirvModule::Text(declared.operands.subspan(2)));
     if (names.size() == 1 || names.back() == wanted) entry = {names.back(), declared.operands[1]};
   }
@@ -48,14 +50,16 @@ absl::StatusOr<EntryPoint> FindEntryPoint(const SpirvModule& spirv, std::string_
   }
   // The built-in, which comes later in a module, overrides the execution modes.
   for (const Instruction& declared : spirv.declarations()) {
-    if ((declared.op == Op::kExecutionMode || declared.op == Op::kExecutionModeId) &&
+    if ((declared.op == Op::OpExecutionMode || declared.op == Op::OpExecutionModeId) &&
         declared.operands[0] == entry.function &&
-        (declared.operands[1] == spv::kLocalSize || declared.operands[1] == spv::kLocalSizeId)) {
+        (declared.operands[1] == Word(spv::ExecutionMode::LocalSize) ||
+         declared.operands[1] == Word(spv::ExecutionMode::LocalSizeId))) {
       entry.local_size = declared.operands.subspan(2);
-      entry.local_size_is_ids = declared.operands[1] == spv::kLocalSizeId;
-    } else if ((declared.op == Op::kConstantComposite ||
-                declared.op == Op::kSpecConstantComposite) &&
-               spirv.Decoration(declared.result, Decoration::kBuiltIn) == spv::kWorkgroupSize) {
+      entry.local_size_is_ids = declared.operands[1] == Word(spv::ExecutionMode::LocalSizeId);
+    } else if ((declared.op == Op::OpConstantComposite ||
+                declared.op == Op::OpSpecConstantComposite) &&
+               spirv.Decoration(declared.result, Decoration::BuiltIn) ==
+                   Word(spv::BuiltIn::WorkgroupSize)) {
       entry.local_size = declared.operands;
       entry.local_size_is_ids = true;
     }
@@ -83,7 +87,7 @@ Uses UsesOf(const SpirvModule& spirv, uint32_t entry_function) {
     pending.insert(pending.end(), function->used_ids.begin(), function->used_ids.end());
     for (const uint32_t block : function->measured_ids) {
       uses.measured.insert(block);
-      uses.measures_indirectly |= spirv.Declaration(block).op != Op::kVariable;
+      uses.measures_indirectly |= spirv.Declaration(block).op != Op::OpVariable;
     }
   }
   return uses;
@@ -97,18 +101,18 @@ absl::Status AddBinding(const SpirvModule& spirv, const Instruction& variable, c
                         std::vector<Binding>& bindings) {
   const uint32_t type = ValueType(spirv, variable);
   const Binding binding{
-      .index = spirv.Decoration(variable.result, Decoration::kBinding).value_or(0),
+      .index = spirv.Decoration(variable.result, Decoration::Binding).value_or(0),
       // Before SPIR-V 1.3, a storage buffer was a uniform that is decorated otherwise.
-      .is_uniform = static_cast<StorageClass>(variable.operands[0]) == StorageClass::kUniform &&
-                    spirv.Decoration(type, Decoration::kBlock).has_value(),
+      .is_uniform = static_cast<StorageClass>(variable.operands[0]) == StorageClass::Uniform &&
+                    spirv.Decoration(type, Decoration::Block).has_value(),
       .length_is_read = uses.measures_indirectly || uses.measured.contains(variable.result)};
   const auto refuse = [&binding](std::string_view reason) {
     return absl::InvalidArgumentError(absl::StrCat("binding ", binding.index, " ", reason));
   };
-  if (spirv.Declaration(type).op != Op::kTypeStruct) {
+  if (spirv.Declaration(type).op != Op::OpTypeStruct) {
     return refuse("must be one buffer: images, samplers and arrays of buffers are not supported");
   }
-  if (spirv.Decoration(variable.result, Decoration::kDescriptorSet).value_or(0) != 0) {
+  if (spirv.Decoration(variable.result, Decoration::DescriptorSet).value_or(0) != 0) {
     return refuse("must be in set 0");
   }
   // Several variables may view one buffer as different types.
@@ -126,16 +130,16 @@ absl::Status AddBinding(const SpirvModule& spirv, const Instruction& variable, c
 absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInterface& shader) {
   Extent shared;
   for (const Instruction& variable : spirv.declarations()) {
-    if (variable.op != Op::kVariable || !uses.used.contains(variable.result)) continue;
+    if (variable.op != Op::OpVariable || !uses.used.contains(variable.result)) continue;
     const auto storage = static_cast<StorageClass>(variable.operands[0]);
     const uint32_t type = ValueType(spirv, variable);
-    if (storage == StorageClass::kWorkgroup) {
+    if (storage == StorageClass::Workgroup) {
       HONE_ASSIGN_OR_RETURN(const Extent extent, ExtentOf(spirv, type));
       shared.Append(extent);
-    } else if (storage == StorageClass::kPushConstant) {
+    } else if (storage == StorageClass::PushConstant) {
       HONE_ASSIGN_OR_RETURN(shader.push_constants, ScalarsOf(spirv, type));
-    } else if (storage == StorageClass::kStorageBuffer || storage == StorageClass::kUniform ||
-               storage == StorageClass::kUniformConstant) {
+    } else if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform ||
+               storage == StorageClass::UniformConstant) {
       HONE_RETURN_IF_ERROR(AddBinding(spirv, variable, uses, shader.bindings));
     }
   }
@@ -147,8 +151,8 @@ absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInte
 }
 
 SpecConstant::Type TypeOf(const Instruction& type) {
-  if (type.op == Op::kTypeBool) return SpecConstant::Type::kBool;
-  if (type.op == Op::kTypeFloat) return SpecConstant::Type::kFloat;
+  if (type.op == Op::OpTypeBool) return SpecConstant::Type::kBool;
+  if (type.op == Op::OpTypeFloat) return SpecConstant::Type::kFloat;
   return type.operands[1] != 0 ? SpecConstant::Type::kSigned : SpecConstant::Type::kUnsigned;
 }
 
@@ -158,15 +162,15 @@ absl::StatusOr<ShaderConstants> ReflectConstants(const SpirvModule& spirv, std::
   HONE_ASSIGN_OR_RETURN(const EntryPoint entry_point, FindEntryPoint(spirv, entry));
   ShaderConstants constants;
   for (const Instruction& declared : spirv.declarations()) {
-    const std::optional<uint32_t> id = spirv.Decoration(declared.result, Decoration::kSpecId);
+    const std::optional<uint32_t> id = spirv.Decoration(declared.result, Decoration::SpecId);
     if (!id.has_value()) continue;
     const Instruction& type = spirv.Declaration(declared.type);
     constants.all.push_back({*id, spirv.Name(declared.result), TypeOf(type),
-                             type.op == Op::kTypeBool ? 1 : type.operands[0]});
+                             type.op == Op::OpTypeBool ? 1 : type.operands[0]});
   }
   for (size_t axis = 0; entry_point.local_size_is_ids && axis < 3; ++axis) {
     constants.local_size_ids[axis] =
-        spirv.Decoration(entry_point.local_size[axis], Decoration::kSpecId);
+        spirv.Decoration(entry_point.local_size[axis], Decoration::SpecId);
   }
   return constants;
 }
@@ -180,12 +184,12 @@ absl::StatusOr<ShaderInterface> ReflectInterface(const SpirvModule& spirv, std::
                           entry_point.local_size_is_ids ? SizeConstant(spirv, size) : size);
   }
   for (const Instruction& declared : spirv.declarations()) {
-    if (declared.op == Op::kCapability) {
+    if (declared.op == Op::OpCapability) {
       shader.capabilities.push_back(static_cast<spv::Capability>(declared.operands[0]));
-    } else if (declared.op == Op::kExecutionModeId) {
-      shader.uses_local_size_id |= declared.operands[1] == spv::kLocalSizeId;
-    } else if (declared.op == Op::kTypeArray &&
-               spirv.Declaration(declared.operands[1]).op == Op::kConstant) {
+    } else if (declared.op == Op::OpExecutionModeId) {
+      shader.uses_local_size_id |= declared.operands[1] == Word(spv::ExecutionMode::LocalSizeId);
+    } else if (declared.op == Op::OpTypeArray &&
+               spirv.Declaration(declared.operands[1]).op == Op::OpConstant) {
       // Constants can empty any array, which drivers answer with a crash.
       HONE_RETURN_IF_ERROR(SizeConstant(spirv, declared.operands[1]).status());
     }

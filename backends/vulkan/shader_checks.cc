@@ -26,22 +26,23 @@ struct Need {
   std::string_view name;
 };
 
-using enum spv::Capability;
+using spv::Capability;
 constexpr auto kNeeds = std::to_array<Need>({
-    {kFloat16, &VulkanFeatures::shader_float16, "shaderFloat16"},
-    {kFloat64, &VulkanFeatures::shader_float64, "shaderFloat64"},
-    {kInt8, &VulkanFeatures::shader_int8, "shaderInt8"},
-    {kInt16, &VulkanFeatures::shader_int16, "shaderInt16"},
-    {kInt64, &VulkanFeatures::shader_int64, "shaderInt64"},
-    {kStorageBuffer8BitAccess, &VulkanFeatures::storage_buffer_8bit_access,
+    {Capability::Float16, &VulkanFeatures::shader_float16, "shaderFloat16"},
+    {Capability::Float64, &VulkanFeatures::shader_float64, "shaderFloat64"},
+    {Capability::Int8, &VulkanFeatures::shader_int8, "shaderInt8"},
+    {Capability::Int16, &VulkanFeatures::shader_int16, "shaderInt16"},
+    {Capability::Int64, &VulkanFeatures::shader_int64, "shaderInt64"},
+    {Capability::StorageBuffer8BitAccess, &VulkanFeatures::storage_buffer_8bit_access,
      "storageBuffer8BitAccess"},
-    {kStorageBuffer16BitAccess, &VulkanFeatures::storage_buffer_16bit_access,
+    {Capability::StorageBuffer16BitAccess, &VulkanFeatures::storage_buffer_16bit_access,
      "storageBuffer16BitAccess"},
-    {kInt64Atomics, &VulkanFeatures::shader_buffer_int64_atomics, "shaderBufferInt64Atomics"},
-    {kAtomicFloat32Add, &VulkanFeatures::shader_buffer_float32_atomic_add,
+    {Capability::Int64Atomics, &VulkanFeatures::shader_buffer_int64_atomics,
+     "shaderBufferInt64Atomics"},
+    {Capability::AtomicFloat32AddEXT, &VulkanFeatures::shader_buffer_float32_atomic_add,
      "shaderBufferFloat32AtomicAdd"},
-    {kVulkanMemoryModel, &VulkanFeatures::vulkan_memory_model, "vulkanMemoryModel"},
-    {kCooperativeMatrix, &VulkanFeatures::cooperative_matrix, "cooperativeMatrix"},
+    {Capability::VulkanMemoryModel, &VulkanFeatures::vulkan_memory_model, "vulkanMemoryModel"},
+    {Capability::CooperativeMatrixKHR, &VulkanFeatures::cooperative_matrix, "cooperativeMatrix"},
 });
 
 absl::Status Lacks(std::string_view feature) {

@@ -33,7 +33,7 @@ absl::StatusOr<Shader> LoadSpirv(std::string_view code, uint32_t api_version) {
   }
   SpirvWords words(code.size() / sizeof(uint32_t));
   std::memcpy(words.data(), code.data(), code.size());
-  if (words[0] != spv::kMagic) {
+  if (words[0] != spv::MagicNumber) {
     for (uint32_t& word : words) word = __builtin_bswap32(word);
   }
   spvtools::SpirvTools tools(api_version >= VK_API_VERSION_1_3 ? SPV_ENV_VULKAN_1_3

@@ -24,16 +24,16 @@ absl::StatusOr<SpirvModule> SpirvModule::Parse(std::span<const uint32_t> words) 
     const Instruction instruction{static_cast<spv::Op>(raw.opcode), raw.type_id, raw.result_id,
                                   words.subspan(offset + skipped, raw.num_words - skipped)};
     offset += raw.num_words;
-    if (instruction.op == spv::Op::kFunction) function = &parsed.functions_[instruction.result];
+    if (instruction.op == spv::Op::OpFunction) function = &parsed.functions_[instruction.result];
     if (function == nullptr) return parsed.Declare(instruction);
     for (const spv_parsed_operand_t& operand : std::span(raw.operands, raw.num_operands)) {
       if (operand.type == SPV_OPERAND_TYPE_ID)
         function->used_ids.push_back(raw.words[operand.offset]);
     }
-    if (instruction.op == spv::Op::kArrayLength) {
+    if (instruction.op == spv::Op::OpArrayLength) {
       function->measured_ids.push_back(instruction.operands[0]);
     }
-    if (instruction.op == spv::Op::kFunctionEnd) function = nullptr;
+    if (instruction.op == spv::Op::OpFunctionEnd) function = nullptr;
   };
   const spvtools::Context context(SPV_ENV_UNIVERSAL_1_6);
   const spv_result_t result = spvBinaryParse(
@@ -50,11 +50,11 @@ absl::StatusOr<SpirvModule> SpirvModule::Parse(std::span<const uint32_t> words) 
 void SpirvModule::Declare(const Instruction& instruction) {
   const std::span<const uint32_t> operands = instruction.operands;
   const bool of_member =
-      instruction.op == spv::Op::kMemberName || instruction.op == spv::Op::kMemberDecorate;
-  if (of_member || instruction.op == spv::Op::kName || instruction.op == spv::Op::kDecorate) {
+      instruction.op == spv::Op::OpMemberName || instruction.op == spv::Op::OpMemberDecorate;
+  if (of_member || instruction.op == spv::Op::OpName || instruction.op == spv::Op::OpDecorate) {
     const Target target = {operands[0], of_member ? operands[1] : kWhole};
     const std::span<const uint32_t> rest = operands.subspan(of_member ? 2 : 1);
-    if (instruction.op == spv::Op::kName || instruction.op == spv::Op::kMemberName) {
+    if (instruction.op == spv::Op::OpName || instruction.op == spv::Op::OpMemberName) {
       names_[target] = rest;
     } else {
       decorations_[{target, rest[0]}] = rest.size() > 1 ? rest[1] : 0;

@@ -11,11 +11,14 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "hone/backends/vulkan/spirv_numbers.h"  // IWYU pragma: export
+#include "spirv/unified1/spirv.hpp11"  // IWYU pragma: export
 
 namespace hone::vulkan {
 
 using SpirvWords = std::vector<uint32_t>;
+
+// An enumerator of the specification, as it stands among an instruction's operands.
+constexpr uint32_t Word(auto enumerator) { return static_cast<uint32_t>(enumerator); }
 
 // A valid module's declarations, indexed. It points into the words, which must outlive it.
 class SpirvModule {

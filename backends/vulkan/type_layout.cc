@@ -55,11 +55,11 @@ class TypeWalk {
 absl::StatusOr<Extent> TypeWalk::Measure(uint32_t type_id, int depth) {
   HONE_RETURN_IF_ERROR(Step(depth));
   const SpirvModule::Instruction& type = spirv_.Declaration(type_id);
-  if (type.op == Op::kTypeBool) return Extent{4, 4};
-  if (type.op == Op::kTypeInt || type.op == Op::kTypeFloat) {
+  if (type.op == Op::OpTypeBool) return Extent{4, 4};
+  if (type.op == Op::OpTypeInt || type.op == Op::OpTypeFloat) {
     return Extent{type.operands[0] / 8, type.operands[0] / 8};
   }
-  if (type.op == Op::kTypeStruct) {
+  if (type.op == Op::OpTypeStruct) {
     Extent whole;
     for (const uint32_t member_type : type.operands) {
       HONE_ASSIGN_OR_RETURN(const Extent member, Measure(member_type, depth + 1));
@@ -67,15 +67,15 @@ absl::StatusOr<Extent> TypeWalk::Measure(uint32_t type_id, int depth) {
     }
     return Repeat(whole, 1);
   }
-  if (type.op != Op::kTypeVector && type.op != Op::kTypeMatrix && type.op != Op::kTypeArray) {
+  if (type.op != Op::OpTypeVector && type.op != Op::OpTypeMatrix && type.op != Op::OpTypeArray) {
     return absl::InvalidArgumentError("a shared variable has a type of no known size");
   }
   HONE_ASSIGN_OR_RETURN(const Extent element, Measure(type.operands[0], depth + 1));
   const uint32_t count = type.operands[1];
-  if (type.op == Op::kTypeVector) {
+  if (type.op == Op::OpTypeVector) {
     return Extent{element.size * count, element.size * std::bit_ceil(count)};
   }
-  if (type.op == Op::kTypeMatrix) return Repeat(element, count);
+  if (type.op == Op::OpTypeMatrix) return Repeat(element, count);
   HONE_ASSIGN_OR_RETURN(const uint64_t length, SizeConstant(spirv_, count));
   return Repeat(element, length);
 }
@@ -88,19 +88,19 @@ absl::Status TypeWalk::AddScalars(uint32_t type_id, int depth, const std::string
     return absl::FailedPreconditionError("the push constants are too large; use a buffer");
   }
   const SpirvModule::Instruction& type = spirv_.Declaration(type_id);
-  if (type.op == Op::kTypeInt || type.op == Op::kTypeFloat) {
+  if (type.op == Op::OpTypeInt || type.op == Op::OpTypeFloat) {
     scalars.push_back({name, static_cast<uint32_t>(offset), type.operands[0] / 8});
-  } else if (type.op == Op::kTypeStruct) {
+  } else if (type.op == Op::OpTypeStruct) {
     for (uint32_t i = 0; i < type.operands.size(); ++i) {
-      const uint32_t start = spirv_.Decoration(type_id, spv::Decoration::kOffset, i).value_or(0);
+      const uint32_t start = spirv_.Decoration(type_id, spv::Decoration::Offset, i).value_or(0);
       HONE_RETURN_IF_ERROR(AddScalars(type.operands[i], depth + 1, spirv_.Name(type_id, i),
                                       offset + start, scalars));
     }
-  } else if (type.op == Op::kTypeVector || type.op == Op::kTypeArray) {
+  } else if (type.op == Op::OpTypeVector || type.op == Op::OpTypeArray) {
     HONE_ASSIGN_OR_RETURN(const Extent element, Measure(type.operands[0], depth + 1));
     const uint64_t stride =
-        spirv_.Decoration(type_id, spv::Decoration::kArrayStride).value_or(element.size);
-    HONE_ASSIGN_OR_RETURN(const uint64_t count, type.op == Op::kTypeVector
+        spirv_.Decoration(type_id, spv::Decoration::ArrayStride).value_or(element.size);
+    HONE_ASSIGN_OR_RETURN(const uint64_t count, type.op == Op::OpTypeVector
                                                     ? type.operands[1]
                                                     : SizeConstant(spirv_, type.operands[1]));
     for (uint64_t i = 0; i < count; ++i) {
@@ -123,7 +123,7 @@ void Extent::Append(const Extent& next) {
 
 absl::StatusOr<uint64_t> SizeConstant(const SpirvModule& spirv, uint32_t id) {
   const SpirvModule::Instruction& constant = spirv.Declaration(id);
-  if (constant.op != Op::kConstant && constant.op != Op::kConstantNull) {
+  if (constant.op != Op::OpConstant && constant.op != Op::OpConstantNull) {
     return absl::InvalidArgumentError(
         "a size cannot be worked out from the specialization constants; use 32-bit integers");
   }

@@ -333,7 +333,14 @@ absl::StatusOr<KernelOutline> OutlineKernel(std::string_view code, Api api,
                      " bytes; write its problem file by hand"));
   }
   Outliner outliner(code);
-  HONE_RETURN_IF_ERROR(api == Api::kOpenCl ? outliner.ReadOpenCl(entry) : outliner.ReadGlsl());
+  switch (api) {
+    case Api::kOpenCl:
+      HONE_RETURN_IF_ERROR(outliner.ReadOpenCl(entry));
+      break;
+    case Api::kVulkan:
+      HONE_RETURN_IF_ERROR(outliner.ReadGlsl());
+      break;
+  }
   return std::move(outliner).Finish();
 }
 

@@ -1,9 +1,11 @@
 #include "hone/problem/t1/kernel.h"
 
+#include <algorithm>
 #include <limits>
 #include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "hone/problem/inputs.h"
 #include "hone/problem/plan.h"
 #include "re2/re2.h"
@@ -87,10 +89,12 @@ LaunchSpec ReadLaunch(const T1Field& kernel) {
   const std::string language = kernel.Required("Language")
                                    .Choice({"OpenCL", "Vulkan", "CUDA", "HIP", "CuPy", "NVCUDA",
                                             "C", "Julia", "Hypertuner"});
-  if (language != "OpenCL" && language != "Vulkan") {
-    kernel["Language"].CannotRun(absl::StrCat(
-        "the language ", language,
-        " is not supported; hone tunes OpenCL and Vulkan kernels, and can only count this one"));
+  const auto traits = std::ranges::find(AllApis(), language, &ApiTraits::title);
+  const bool is_supported = traits != AllApis().end();
+  if (!is_supported) {
+    kernel["Language"].CannotRun(
+        absl::StrCat("the language ", language, " is not supported; hone tunes kernels for ",
+                     absl::StrJoin(ApiNames(), ", "), ", and can only count this one"));
   }
   LaunchSpec launch = {.entry = kernel.Required("KernelName").Text(),
                        .local = ReadSizes(kernel.Required("LocalSize")),
@@ -109,7 +113,7 @@ LaunchSpec ReadLaunch(const T1Field& kernel) {
     }
   }
   if (const absl::StatusOr<Source> source = ReadKernelFile(kernel); source.ok()) {
-    launch.sources[language == "Vulkan" ? Api::kVulkan : Api::kOpenCl] = *source;
+    if (is_supported) launch.sources[traits->api] = *source;
     if (kernel["ProblemSize"]) DefineKernelTunerMacros(kernel.reading(), *source, launch);
   } else {
     kernel["KernelFile"].CannotRun(source.status().message());

@@ -6,6 +6,7 @@
 
 #include "absl/hash/hash.h"
 #include "hone/keys/adapter_key.h"
+#include "hone/keys/api.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/keys/program_key.h"
 #include "hone/keys/reduce_key.h"
@@ -70,17 +71,12 @@ TEST(KeysTest, OnlyTheAccumulatorLengthIsExact) {
             "axis_length<=1024 vector_count<=64");
 }
 
-TEST(KeysTest, EachPartOfAProgramChangesItsKey) {
-  std::set<TunerProgramKey> keys;
-  const std::vector<ProgramParts> programs = {{},
-                                              {.source = "a"},
-                                              {.entry = "a"},
-                                              {.options = {"a"}},
-                                              {.options = {"a", ""}},
-                                              {.geometry = "a"},
-                                              {.argument_types = {"a"}}};
-  for (const ProgramParts& parts : programs) keys.insert(TunerProgramKey::FromParts(parts));
-  EXPECT_EQ(keys.size(), programs.size());
+TEST(KeysTest, EachApiFindsItsOwnRowOfTheTable) {
+  for (const ApiTraits& traits : AllApis()) {
+    EXPECT_EQ(&TraitsOf(traits.api), &traits);
+    EXPECT_EQ(ApiNamed(traits.name), traits.api);
+  }
+  EXPECT_EQ(ApiNamed("metal"), std::nullopt);
 }
 
 TEST(KeysTest, FingerprintsNeverChange) {

@@ -3,6 +3,7 @@
 #include "hone/tests/support/testing.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
+#include "hone/util/toml.h"
 
 namespace hone {
 namespace {
@@ -11,6 +12,26 @@ TEST(SuggestionTest, NamesTheClosestOrListsThemAll) {
   EXPECT_EQ(Suggestion("GRUOP", {"ITEMS", "GROUP"}), " (did you mean GROUP?)");
   EXPECT_EQ(Suggestion("group", {"ITEMS", "GROUP"}), " (did you mean GROUP?)");
   EXPECT_EQ(Suggestion("zebra", {"ITEMS", "GROUP"}), " (known: ITEMS, GROUP)");
+}
+
+TEST(TomlTest, EveryKindOfStringKeepsItsAccents) {
+  ASSERT_OK_AND_ASSIGN(const toml::table table, ParseToml(R"(# größe
+"clé" = 'C:\é"'
+joined = """\
+  é、😀"""
+lines = '''
+é\n'''
+)",
+                                                          "t.toml"));
+  EXPECT_EQ(table["clé"].value_or(std::string()), "C:\\é\"");
+  EXPECT_EQ(table["joined"].value_or(std::string()), "é、😀");
+  EXPECT_EQ(table["lines"].value_or(std::string()), "é\\n");
+}
+
+TEST(TomlTest, MalformedTextIsAnErrorWithItsLine) {
+  for (const std::string line : {"[[[", "größe = 1", "a = 1'é'", R"(a = """\é""")", "a = '\xFF'"}) {
+    EXPECT_THAT(ParseToml("\n" + line, "t.toml"), FailsWith("t.toml:2: invalid TOML")) << line;
+  }
 }
 
 TEST(FilesTest, TextLosesItsByteOrderMarkAndCarriageReturns) {

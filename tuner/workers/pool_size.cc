@@ -25,9 +25,8 @@ int UsefulCompilers() {
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand) {
   const bool cpu = device.kind == DeviceKind::kCpu;
   const int compilers = demand.compilers;
-  // A GPU's Vulkan driver compiles well on many threads, and its OpenCL driver does not. On a CPU
-  // compiling must pause while timing, which only a process can be made to do.
-  if (!cpu && device.adapter.api == Api::kVulkan) return {1, compilers};
+  // On a CPU, compiling must pause while timing, which only a process can be made to do.
+  if (!cpu && TraitsOf(device.adapter.api).compiles_in_parallel) return {1, compilers};
 
   const uint64_t each = demand.testbed_bytes + (cpu ? 1 : kContextBytes);
   // A quarter is left to other programs, and to scratch buffers.

@@ -1,0 +1,88 @@
+#include "hone/keys/api.h"
+
+#include <array>
+
+namespace hone {
+namespace {
+
+constexpr auto kOpenClEndings = std::to_array<std::string_view>({".cl", ".opencl", ".ocl"});
+constexpr KernelDialect kOpenClC = {.prologue = R"(
+#define FUNCTION static inline
+#define GLOBAL_ID ((uint)get_global_id(0))
+#define GLOBAL_SIZE ((uint)get_global_size(0))
+#define TO(type, value) ((type)(value))
+#define FLOAT_OF(bits) as_float(bits)
+#define BITS_OF(value) as_uint(value)
+#define FLOAT_ABS(value) fabs(value)
+#define ATOMIC_ADD(word, value) atomic_add(&word, value)
+#define ATOMIC_MAX(word, value) atomic_max(&word, value)
+$HELPERS
+__kernel void $NAME($SCALARS$BUFFERS))",
+                                    .scalar = "$TYPE $NAME, ",
+                                    .input_buffer = "__global const $TYPE* $NAME",
+                                    .output_buffer = "__global $TYPE* $NAME",
+                                    .between_buffers = ", "};
+
+constexpr auto kVulkanEndings = std::to_array<std::string_view>({".comp", ".glsl", ".spv"});
+constexpr KernelDialect kGlsl = {
+    .prologue = R"(#version 450
+#define FUNCTION
+#define GLOBAL_ID gl_GlobalInvocationID.x
+#define GLOBAL_SIZE (gl_NumWorkGroups.x * gl_WorkGroupSize.x)
+#define TO(type, value) type(value)
+#define FLOAT_OF(bits) uintBitsToFloat(bits)
+#define BITS_OF(value) floatBitsToUint(value)
+#define FLOAT_ABS(value) abs(value)
+#define ATOMIC_ADD(word, value) atomicAdd(word, value)
+#define ATOMIC_MAX(word, value) atomicMax(word, value)
+layout(local_size_x = $GROUP_SIZE) in;
+$HELPERS
+layout(push_constant) uniform Scalars { $SCALARS};
+$BUFFERS
+void main())",
+    .scalar = "$TYPE $NAME; ",
+    .input_buffer = "layout(binding = $INDEX) readonly buffer Buffer$INDEX { $TYPE $NAME[]; };",
+    .output_buffer = "layout(binding = $INDEX) buffer Buffer$INDEX { $TYPE $NAME[]; };",
+    .between_buffers = "\n"};
+
+constexpr auto kApis = std::to_array<ApiTraits>({
+    {.api = Api::kOpenCl,
+     .name = "opencl",
+     .title = "OpenCL",
+     .source_endings = kOpenClEndings,
+     .what_to_install = "your GPU's OpenCL driver, or pocl-opencl-icd for the CPU",
+     .needs_entry = true,
+     .compiles_in_parallel = false,
+     .specializes = false,
+     .dialect = kOpenClC},
+    {.api = Api::kVulkan,
+     .name = "vulkan",
+     .title = "Vulkan",
+     .source_endings = kVulkanEndings,
+     .what_to_install = "your GPU's driver for Vulkan 1.2 or later, with push descriptors, or "
+                        "mesa-vulkan-drivers for the CPU",
+     .needs_entry = false,
+     .compiles_in_parallel = true,
+     .specializes = true,
+     .dialect = kGlsl},
+});
+
+}  // namespace
+
+std::span<const ApiTraits> AllApis() { return kApis; }
+
+std::optional<Api> ApiNamed(std::string_view name) {
+  for (const ApiTraits& traits : kApis) {
+    if (traits.name == name) return traits.api;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> ApiNames() {
+  std::vector<std::string> names;
+  names.reserve(kApis.size());
+  for (const ApiTraits& traits : kApis) names.emplace_back(traits.name);
+  return names;
+}
+
+}  // namespace hone

@@ -1,0 +1,61 @@
+#include "hone/problem/toml/launch_reader.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "hone/problem/source_file.h"
+
+namespace hone {
+namespace {
+
+using Node = toml::node;
+
+// The API's entry if `node` is a table with one per API, and otherwise `node` itself.
+const Node* ForApi(TomlReader& reader, const Node* node, std::string_view what, Api api) {
+  if (node == nullptr || !node->is_table()) return node;
+  return reader.Table(node, what, ApiNames()).get(ApiName(api));
+}
+
+std::optional<Api> ApiOfFile(TomlReader& reader, const Node* node) {
+  const std::string name = reader.Text(node, "source");
+  if (const std::optional<Api> api = ApiOfSource(name)) return api;
+  const auto choice = [&](std::string* out, const ApiTraits& traits) {
+    absl::StrAppend(out, "{ ", traits.name, " = \"", name, "\" }");
+  };
+  reader.Fail(node, absl::StrCat("the name ", name, " does not tell its API; write source = ",
+                                 absl::StrJoin(AllApis(), " or ", choice)));
+  return {};
+}
+
+}  // namespace
+
+LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
+  const toml::table& table = reader.Table(node, "a launch",
+                                          {"source", "entry", "local", "groups", "when",
+                                           "subgroup_size", "defines", "options", "arguments"});
+  LaunchSpec launch = {.entry = reader.Text(table.get("entry"), "entry"),
+                       .origin = reader.Place(node)};
+  const Node* sources = reader.Required(table, "source");
+  for (const ApiTraits& traits : AllApis()) {
+    const Api api = traits.api;
+    const Node* source = ForApi(reader, sources, "source", api);
+    if (source == nullptr || (source == sources && ApiOfFile(reader, source) != api)) continue;
+    const std::vector<std::string> options =
+        reader.Texts(ForApi(reader, table.get("options"), "options", api), "options");
+    if (!reader.status().ok()) break;
+    launch.sources[api] = reader.Take(
+        source,
+        ReadSource(reader.folder(), reader.Text(source, "source"), options, reader.files()));
+  }
+  launch.local = reader.Formulas(reader.Required(table, "local"), "local");
+  launch.groups = reader.Formulas(reader.Required(table, "groups"), "groups");
+  launch.when = reader.OptionalFormula(table, "when");
+  launch.subgroup_size = reader.OptionalFormula(table, "subgroup_size");
+  for (const auto& [name, value] : Entries(reader.Table(table.get("defines"), "defines"))) {
+    launch.defines.emplace(name, reader.Formula(value, "define " + name));
+  }
+  if (table.contains("arguments"))
+    launch.arguments = reader.Texts(table.get("arguments"), "arguments");
+  return launch;
+}
+
+}  // namespace hone
