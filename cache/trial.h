@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hone/space/name_map.h"
 #include "hone/space/value.h"
 
 namespace hone {
@@ -42,6 +43,10 @@ struct Trial {
   double compile_ms = 0;  // Wall time spent compiling.
   double measure_ms = 0;  // Wall time spent checking and timing.
   double elapsed_s = 0;   // When it ended, in search time over all runs of its journal.
+  // Named numbers besides the time, such as "energy_j" or "registers".
+  NameMap<double> measurements;
+  // The other shape at which it failed, as a finalist. Empty if it passed, or failed at its own.
+  Bindings failed_shape;
 
   bool ok() const { return status == TrialStatus::kOk; }
   friend bool operator==(const Trial&, const Trial&) = default;

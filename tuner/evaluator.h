@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -20,7 +21,7 @@ inline constexpr double kNoTimeToBeat = std::numeric_limits<double>::infinity();
 struct Request {
   enum class Kind : uint8_t {
     kMeasure,  // Verify one configuration and time it.
-    kVerify,   // Only verify it.
+    kVerify,   // Only verify one or more. Each gets its own status.
     kCompare,  // Verify several, and time them interleaved on a quiet device.
   };
 
@@ -31,9 +32,17 @@ struct Request {
   double time_to_beat_ms = kNoTimeToBeat;
   // Whether sampling may stop once it is clearly slower than that, or than any trial since.
   bool may_lose = true;
-  // Later requests may compile meanwhile, but none runs until Next has returned this one's trial.
+  // Later requests may compile meanwhile, but none runs until the caller has had this one's answer
+  // and calls Next again. So the caller can cancel them if, say, their reference has failed.
   bool leads = false;
-  double compare_seconds = 1;  // How long kCompare may sample for, if the race is close.
+  double compare_seconds = 1;  // How long kCompare may sample for, if the times are close.
+  // Comes back in the answer. The caller chooses it, and keeps it unique among those in flight.
+  uint64_t id = 0;
+};
+
+struct Answer {
+  uint64_t id = 0;            // The request's.
+  std::vector<Trial> trials;  // One for each of its configurations, in order.
 };
 
 // The same failure for each of the request's configurations.
@@ -54,10 +63,10 @@ class Evaluator {
 
   virtual absl::Status Submit(Request request) = 0;
 
-  // Waits for one request to end, and returns a trial for each of its configurations, in order.
-  // Returns none at the deadline, or when the capacity has grown. An error means that requests on
-  // this workload cannot be served, and leaves nothing in flight.
-  virtual absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) = 0;
+  // Waits for one request to end. Returns no answer at the deadline, or when the capacity has
+  // grown. An error means that requests on this workload cannot be served, and leaves nothing in
+  // flight.
+  virtual absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) = 0;
 
   // Forgets all requests in flight.
   virtual void Cancel() = 0;

@@ -73,13 +73,15 @@ class TeamTest : public testing::Test {
   void Submit(int number, Request request = {}) {
     request.configs = {{{"N", number}}};
     request.workload = workload_;
+    request.id = number;
     ASSERT_OK(team_->Submit(std::move(request)));
   }
-  absl::StatusOr<std::vector<Trial>> Poll() { return team_->Next(absl::InfinitePast()); }
+  absl::StatusOr<std::optional<Answer>> Poll() { return team_->Next(absl::InfinitePast()); }
   std::vector<std::string> Take() {
     std::vector<std::string> configs;
-    for (auto trials = Poll().value(); !trials.empty(); trials = Poll().value()) {
-      configs.push_back(trials.front().config.at("N").ToString());
+    while (const std::optional<Answer> answer = Poll().value()) {
+      configs.push_back(answer->trials.front().config.at("N").ToString());
+      EXPECT_EQ(std::to_string(answer->id), configs.back());
     }
     return configs;
   }
@@ -96,7 +98,7 @@ TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
   Submit(2);
   Submit(3);
   first_.Answer();
-  EXPECT_THAT(Poll().value(), SizeIs(1));
+  EXPECT_TRUE(Poll().value().has_value());
   EXPECT_THAT(first_.jobs, SizeIs(1));
   EXPECT_THAT(second_.jobs, IsEmpty());
   EXPECT_THAT(Take(), IsEmpty());

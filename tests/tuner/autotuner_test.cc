@@ -113,19 +113,20 @@ class VagueEvaluator : public Evaluator {
  public:
   int capacity() const override { return 1; }
   absl::Status Submit(Request request) override {
+    answer_ = Answer{request.id};
     for (const Bindings& config : request.configs) {
       const double time = config.at("A").AsNumber().value_or(0);
-      trials_.push_back({.config = config, .time_ms = time, .margin_ms = time});
+      answer_->trials.push_back({.config = config, .time_ms = time, .margin_ms = time});
     }
     return absl::OkStatus();
   }
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time) override {
-    return std::exchange(trials_, {});
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time) override {
+    return std::exchange(answer_, {});
   }
-  void Cancel() override { trials_.clear(); }
+  void Cancel() override { answer_.reset(); }
 
  private:
-  std::vector<Trial> trials_;
+  std::optional<Answer> answer_;
 };
 
 TEST(FinalsTest, HoweverWideTheIntervalsOnlyADefaultWithinFivePercentIsKept) {

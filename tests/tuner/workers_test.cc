@@ -110,14 +110,35 @@ TEST_P(WorkersTest, ABusyDeviceIsAnErrorAndNoCandidatesFault) {
   EXPECT_THAT(StatusesBy("MODE", tuning), UnorderedElementsAre(Pair("a", "ok"), Pair("b", "ok")));
 }
 
+Answer NextAnswer(WorkerPool& pool) {
+  while (true) {
+    if (auto answer = pool.Next(absl::InfiniteFuture()).value()) return *std::move(answer);
+  }
+}
+
 // Why the workload's reference fails its verification, if it does.
 std::string FaultOf(WorkerPool& pool, const std::shared_ptr<const Workload>& workload) {
   EXPECT_OK(pool.Submit({.kind = Request::Kind::kVerify,
                          .configs = {workload->reference_config.value_or(Bindings())},
                          .workload = workload}));
-  std::vector<Trial> trials;
-  while (trials.empty()) trials = pool.Next(absl::InfiniteFuture()).value();
-  return trials.front().reason;
+  return NextAnswer(pool).trials.front().reason;
+}
+
+TEST_P(WorkersTest, ACrashAmongSeveralVerificationsIsChargedToItsOwnConfiguration) {
+  const Problem problem = FakeProblem({"a", "segfault", "b"}, {100});
+  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create("", problem.Apis()));
+  pool->Prepare(problem, {}, {});
+  const auto config = [](const char* mode) { return Bindings{{"MODE", mode}, {"TIME", 100}}; };
+  ASSERT_OK(pool->Submit({.kind = Request::Kind::kVerify,
+                          .configs = {config("a"), config("segfault"), config("b")},
+                          .workload = std::make_shared<Workload>(
+                              Workload{.shape = problem.shape, .reference_config = config("a")}),
+                          .id = 42}));
+  const Answer answer = NextAnswer(*pool);
+  EXPECT_EQ(answer.id, 42);
+  std::vector<std::string_view> statuses;
+  for (const Trial& trial : answer.trials) statuses.push_back(StatusName(trial.status));
+  EXPECT_THAT(statuses, testing::ElementsAre("ok", "crashed", "ok"));
 }
 
 // The memory behind the file that a pool shares with its workers.

@@ -38,18 +38,16 @@ absl::Status ClusterEvaluator::Submit(Request request) {
       member.link->Send(message::EncodeOrder(message::ForgetWorkload{ended}));
     }
   }
-  ++last_id_;
-  // The team holds the others back itself.
-  if (std::exchange(request.leads, false)) leader_ = last_id_;
-  jobs_[last_id_].request = std::move(request);
+  answers_.Expect(request);
+  jobs_[++last_id_].request = std::move(request);
   Schedule();
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Trial>> ClusterEvaluator::Next(absl::Time deadline) {
-  if (leader_ && !jobs_.contains(*leader_) && done_.empty()) leader_.reset();
+absl::StatusOr<std::optional<Answer>> ClusterEvaluator::Next(absl::Time deadline) {
+  answers_.ReleaseFollowers();
   const int first_capacity = capacity();
-  for (Backoff backoff; done_.empty();) {
+  for (Backoff backoff; !answers_.CanPop();) {
     Listen();
     error_.Update(CheckAttendance());
     if (!error_.ok()) {
@@ -57,22 +55,19 @@ absl::StatusOr<std::vector<Trial>> ClusterEvaluator::Next(absl::Time deadline) {
       return std::exchange(error_, absl::OkStatus());
     }
     Schedule();
-    if (!done_.empty()) break;
-    if (capacity() > first_capacity) return std::vector<Trial>();
+    if (answers_.CanPop()) break;
+    if (capacity() > first_capacity) return std::nullopt;
     DoubleOverdueJobs();
-    if (absl::Now() >= deadline) return std::vector<Trial>();
+    if (absl::Now() >= deadline) return std::nullopt;
     backoff.Sleep();
   }
-  std::vector<Trial> trials = std::move(done_.front());
-  done_.pop_front();
-  return trials;
+  return answers_.Pop();
 }
 
 void ClusterEvaluator::Cancel() {
   for (Member& member : members_) Relieve(member);
   jobs_.clear();
-  done_.clear();
-  leader_.reset();
+  answers_.Clear();
 }
 
 void ClusterEvaluator::Listen() {
@@ -108,7 +103,7 @@ void ClusterEvaluator::Hear(Member& member, message::Report& report) {
 void ClusterEvaluator::Finish(Member& member, uint64_t id, std::vector<Trial> trials) {
   const Job job = std::move(jobs_.extract(id).mapped());
   ++member.answered;
-  done_.push_back(std::move(trials));
+  answers_.Push({job.request.id, std::move(trials)});
   if (job.request.kind == Request::Kind::kCompare) {
     comparing_member_ = &member;
   } else {
@@ -133,7 +128,7 @@ void ClusterEvaluator::Schedule() {
     }
   }
   for (auto& [id, job] : jobs_) {
-    if (job.holders > 0 || (leader_ && leader_ != id)) continue;
+    if (job.holders > 0 || !answers_.MayRun(job.request)) continue;
     Member* member = Choose(job);
     if (member == nullptr) return;
     Give(id, job, *member);
@@ -174,6 +169,9 @@ void ClusterEvaluator::DoubleOverdueJobs() {
 
 void ClusterEvaluator::Give(uint64_t id, Job& job, Member& member) {
   message::Job order = {id, workload_ids_.Of(job.request.workload), job.request};
+  // The caller may use an id again after Cancel, when a late answer could still be on its way.
+  order.request.id = id;
+  order.request.leads = false;  // The requests that follow it are held back here.
   if (!member.workloads.insert(order.workload_id).second) order.request.workload = nullptr;
   member.link->Send(message::EncodeOrder(std::move(order)));
   member.jobs.insert(id);

@@ -2,7 +2,6 @@
 #define HONE_TUNER_CLUSTER_CLUSTER_EVALUATOR_H_
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -14,6 +13,7 @@
 #include "absl/time/time.h"
 #include "hone/tuner/cluster/link.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/evaluators/answer_queue.h"
 #include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
@@ -36,7 +36,7 @@ class ClusterEvaluator : public Evaluator {
 
   int capacity() const override;
   absl::Status Submit(Request request) override;
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
   void Cancel() override;
 
   // For the user: how the work was shared, and which servers let it down.
@@ -79,9 +79,8 @@ class ClusterEvaluator : public Evaluator {
   const Patience patience_;
   std::vector<Member> members_;
   std::map<uint64_t, Job> jobs_;  // Unanswered, oldest first.
-  std::deque<std::vector<Trial>> done_;
+  AnswerQueue answers_;
   absl::Status error_;
-  std::optional<uint64_t> leader_;
   Member* comparing_member_ = nullptr;  // Times every comparison, as long as it is present.
   absl::Duration usual_;                // A moving mean of the time to an answer.
   WorkloadIds workload_ids_;

@@ -1,9 +1,9 @@
 #include "hone/tuner/cluster/device_server.h"
 
-#include <list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 #include <variant>
 
@@ -73,14 +73,15 @@ class DeviceServer {
     if (evaluator_ == nullptr) return;
     job.request.workload =
         workloads_.try_emplace(job.workload_id, job.request.workload).first->second;
-    waiting_.push_back(std::move(job));
+    absl::Status status = evaluator_->Submit(std::move(job.request));
+    if (!status.ok()) return Send({.job = job.id, .status = std::move(status)});
+    running_.insert(job.id);
   }
 
   void Obey(message::ForgetWorkload workload) { workloads_.erase(workload.id); }
 
   void Obey(message::CancelJobs) {
     if (evaluator_ != nullptr) evaluator_->Cancel();
-    waiting_.clear();
     running_.clear();
   }
 
@@ -93,30 +94,16 @@ class DeviceServer {
 
   void Obey(message::Quit) { quit_ = true; }
 
-  // A trial is known only by its configuration, so two jobs with the same one take turns.
-  void SubmitWaiting() {
-    waiting_.remove_if([this](message::Job& job) {
-      const auto [entry, is_new] = running_.emplace(ToString(job.request.configs.front()), job.id);
-      if (!is_new) return false;
-      if (absl::Status status = evaluator_->Submit(std::move(job.request)); !status.ok()) {
-        running_.erase(entry);
-        Send({.job = job.id, .status = std::move(status)});
-      }
-      return true;
-    });
-  }
-
   // Whether a job ended.
   bool Work(absl::Time deadline) {
-    SubmitWaiting();
-    absl::StatusOr<std::vector<Trial>> trials = evaluator_->Next(deadline);
-    if (!trials.ok()) {
-      for (const auto& [config, job] : std::exchange(running_, {})) {
-        Send({.job = job, .status = trials.status()});
+    absl::StatusOr<std::optional<Answer>> next = evaluator_->Next(deadline);
+    if (!next.ok()) {
+      for (const uint64_t job : std::exchange(running_, {})) {
+        Send({.job = job, .status = next.status()});
       }
-    } else if (!trials->empty()) {
-      const uint64_t job = running_.extract(ToString(trials->front().config)).mapped();
-      Send({.job = job, .trials = *std::move(trials)});
+    } else if (std::optional<Answer>& answer = *next) {
+      running_.erase(answer->id);
+      Send({.job = answer->id, .trials = std::move(answer->trials)});
       return true;
     }
     if (evaluator_->capacity() != told_capacity_ || absl::Now() - last_sent_ >= kHeartbeat)
@@ -138,8 +125,7 @@ class DeviceServer {
   std::unique_ptr<WorkerPool> pool_;  // Until it is equipped, and becomes the evaluator.
   std::unique_ptr<Evaluator> evaluator_;
   std::map<uint64_t, std::shared_ptr<const Workload>> workloads_;
-  std::list<message::Job> waiting_;
-  std::map<std::string, uint64_t> running_;  // Jobs by their first configuration.
+  std::set<uint64_t> running_;  // The ids of the jobs in the evaluator.
   int told_capacity_ = 0;
   absl::Time last_sent_;
 };

@@ -23,39 +23,40 @@ class SleepingEvaluator : public Evaluator {
   int capacity() const override { return 1; }
 
   absl::Status Submit(Request request) override {
-    Answer answer = {.due = answers_.empty() ? absl::Now() : answers_.back().due};
+    Pending pending = {answers_.empty() ? absl::Now() : answers_.back().due, {request.id}};
     for (Bindings& config : request.configs) {
       const auto found = by_config_.find(ToString(config));
       if (found == by_config_.end()) {
         return absl::NotFoundError("the recording has no trial of " + ToString(config));
       }
       const auto& [status, time_ms, wait] = found->second;
-      answer.due += wait;
-      answer.trials.push_back({.config = std::move(config), .status = status, .time_ms = time_ms});
+      pending.due += wait;
+      pending.answer.trials.push_back(
+          {.config = std::move(config), .status = status, .time_ms = time_ms});
     }
-    answers_.push_back(std::move(answer));
+    answers_.push_back(std::move(pending));
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override {
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override {
     const absl::Time due = answers_.empty() ? absl::InfiniteFuture() : answers_.front().due;
     absl::SleepFor(std::min(due, deadline) - absl::Now());
-    if (due > deadline) return std::vector<Trial>();
-    std::vector<Trial> trials = std::move(answers_.front().trials);
+    if (due > deadline) return std::nullopt;
+    Answer answer = std::move(answers_.front().answer);
     answers_.pop_front();
-    return trials;
+    return answer;
   }
 
   void Cancel() override { answers_.clear(); }
 
  private:
-  struct Answer {
+  struct Pending {
     absl::Time due;
-    std::vector<Trial> trials;
+    Answer answer;
   };
 
   const std::map<std::string, message::Recorded> by_config_;
-  std::deque<Answer> answers_;
+  std::deque<Pending> answers_;
 };
 
 }  // namespace hone

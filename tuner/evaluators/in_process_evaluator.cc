@@ -16,10 +16,9 @@ class InProcessEvaluator::LocalSupervisor : public Supervisor {
 
   Turn WaitForTurn(bool, const std::string& code) override {
     std::unique_lock lock(owner_.mutex_);
-    const auto cancelled = [&] { return owner_.cancelling_ || !owner_.spoilt_.ok(); };
+    const auto cancelled = [&] { return owner_.cancelling_ || !owner_.unusable_.ok(); };
     owner_.changed_.wait(lock, [&] {
-      return cancelled() ||
-             (!owner_.device_taken_ && (request_.leads || owner_.leader_ == Leader::kNone));
+      return cancelled() || (!owner_.device_taken_ && owner_.answers_.MayRun(request_));
     });
     code_ = code;
     twin_ = owner_.history_.FindTwin(request_, workload_id_, code);
@@ -34,13 +33,13 @@ class InProcessEvaluator::LocalSupervisor : public Supervisor {
     if (!outcome.ok()) return outcome.status();
     if (twin_) return std::vector{*twin_};
     if (outcome->trials.empty())
-      return owner_.spoilt_.ok() ? absl::CancelledError() : owner_.spoilt_;
-    const Trial& trial = outcome->trials.front();
+      return owner_.unusable_.ok() ? absl::CancelledError() : owner_.unusable_;
     owner_.history_.Record(request_, workload_id_, code_, *outcome);
-    if (trial.status == TrialStatus::kCrashed || trial.status == TrialStatus::kTimedOut) {
-      owner_.spoilt_ = absl::AbortedError(
+    for (const Trial& trial : outcome->trials) {
+      if (trial.status != TrialStatus::kCrashed && trial.status != TrialStatus::kTimedOut) continue;
+      owner_.unusable_.Update(absl::AbortedError(
           absl::StrCat("the device is unusable after ", ToString(trial.config), ": ", trial.reason,
-                       "; the next run skips it, and worker processes would have gone on"));
+                       "; the next run skips it, and worker processes would have gone on")));
     }
     return std::move(outcome->trials);
   }
@@ -72,26 +71,22 @@ InProcessEvaluator::~InProcessEvaluator() {
 
 absl::Status InProcessEvaluator::Submit(Request request) {
   const std::scoped_lock lock(mutex_);
-  if (request.leads) leader_ = Leader::kInFlight;
+  answers_.Expect(request);
   queue_.push_back(std::move(request));
   changed_.notify_all();
-  return spoilt_;
+  return unusable_;
 }
 
-absl::StatusOr<std::vector<Trial>> InProcessEvaluator::Next(absl::Time deadline) {
+absl::StatusOr<std::optional<Answer>> InProcessEvaluator::Next(absl::Time deadline) {
   std::unique_lock lock(mutex_);
-  if (leader_ == Leader::kReturned) {
-    leader_ = Leader::kNone;
-    changed_.notify_all();
-  }
-  const auto ready = [&] { return !done_.empty() && leader_ != Leader::kInFlight; };
-  if (!changed_.wait_until(lock, absl::ToChronoTime(deadline), ready)) return std::vector<Trial>();
-  if (leader_ == Leader::kDone) leader_ = Leader::kReturned;
-  absl::StatusOr<std::vector<Trial>> result = std::move(done_.front());
-  done_.pop_front();
+  if (answers_.ReleaseFollowers()) changed_.notify_all();
+  changed_.wait_until(lock, absl::ToChronoTime(deadline),
+                      [&] { return answers_.CanPop() || !error_.ok(); });
+  if (answers_.CanPop() || error_.ok()) return answers_.Pop();
+  const absl::Status error = error_;
   lock.unlock();
-  if (!result.ok()) Cancel();
-  return result;
+  Cancel();
+  return error;
 }
 
 void InProcessEvaluator::Cancel() {
@@ -101,8 +96,8 @@ void InProcessEvaluator::Cancel() {
   changed_.notify_all();
   changed_.wait(lock, [&] { return running_ == 0; });
   cancelling_ = false;
-  leader_ = Leader::kNone;
-  done_.clear();
+  answers_.Clear();
+  error_ = absl::OkStatus();
 }
 
 void InProcessEvaluator::Work() {
@@ -117,15 +112,15 @@ void InProcessEvaluator::Work() {
     LocalSupervisor supervisor(*this, request, workload_id);
     ++running_;
     absl::StatusOr<Outcome> outcome = Outcome();
-    if (spoilt_.ok()) {
+    if (unusable_.ok()) {
       lock.unlock();
       outcome = profiler_.Profile(request, workload_id, supervisor);
       lock.lock();
     }
     --running_;
-    if (request.leads) leader_ = Leader::kDone;
-    done_.insert(request.leads ? done_.begin() : done_.end(),
-                 supervisor.Conclude(std::move(outcome)));
+    absl::StatusOr<std::vector<Trial>> trials = supervisor.Conclude(std::move(outcome));
+    error_.Update(trials.status());
+    if (trials.ok()) answers_.Push({request.id, *std::move(trials)});
     changed_.notify_all();
   }
 }

@@ -16,6 +16,7 @@
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/evaluators/answer_queue.h"
 #include "hone/tuner/profiler/device_history.h"
 #include "hone/tuner/profiler/profiler.h"
 
@@ -32,7 +33,7 @@ class InProcessEvaluator : public Evaluator {
 
   int capacity() const override { return static_cast<int>(threads_.size()); }
   absl::Status Submit(Request request) override;
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
   // Waits for those that have started.
   void Cancel() override;
 
@@ -48,13 +49,13 @@ class InProcessEvaluator : public Evaluator {
   DeviceHistory history_;
   WorkloadIds workload_ids_;
   std::deque<Request> queue_;
-  std::deque<absl::StatusOr<std::vector<Trial>>> done_;
+  AnswerQueue answers_;
+  absl::Status error_;  // For Next to return, after the answers that came before it.
   int running_ = 0;
   bool device_taken_ = false;
-  enum class Leader : uint8_t { kNone, kInFlight, kDone, kReturned } leader_ = Leader::kNone;
   bool cancelling_ = false;
   bool closing_ = false;
-  absl::Status spoilt_;  // Why the device can no longer be used.
+  absl::Status unusable_;  // Why the device can no longer be used.
   std::vector<std::thread> threads_;
 };
 

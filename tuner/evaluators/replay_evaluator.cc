@@ -16,24 +16,21 @@ ReplayEvaluator::ReplayEvaluator(Space space, const std::vector<Trial>& trials, 
 }
 
 absl::Status ReplayEvaluator::Submit(Request request) {
-  std::vector<Trial> answer;
+  Answer answer = {.id = request.id};
   for (const Bindings& config : request.configs) {
     const std::optional<Config> point = space_.Find(config);
     const auto found = point.has_value() ? recorded_.find(*point) : recorded_.end();
     if (found == recorded_.end()) {
       return absl::NotFoundError(absl::StrCat("the recording has no trial of ", ToString(config)));
     }
-    answer.emplace_back(*found->second).config = config;
+    answer.trials.emplace_back(*found->second).config = config;
   }
-  answers_.push_back(std::move(answer));
+  answers_.Push(std::move(answer));
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Trial>> ReplayEvaluator::Next(absl::Time /*deadline*/) {
-  if (answers_.empty()) return std::vector<Trial>();
-  std::vector<Trial> answer = std::move(answers_.front());
-  answers_.pop_front();
-  return answer;
+absl::StatusOr<std::optional<Answer>> ReplayEvaluator::Next(absl::Time /*deadline*/) {
+  return answers_.Pop();
 }
 
 }  // namespace hone

@@ -1,7 +1,7 @@
 #ifndef HONE_TUNER_EVALUATORS_REPLAY_EVALUATOR_H_
 #define HONE_TUNER_EVALUATORS_REPLAY_EVALUATOR_H_
 
-#include <deque>
+#include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -11,6 +11,7 @@
 #include "hone/cache/trial.h"
 #include "hone/space/space.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/evaluators/answer_queue.h"
 
 namespace hone {
 
@@ -23,14 +24,14 @@ class ReplayEvaluator : public Evaluator {
   int capacity() const override { return pending_; }
   // kNotFound for a configuration that was not recorded.
   absl::Status Submit(Request request) override;
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
-  void Cancel() override { answers_.clear(); }
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
+  void Cancel() override { answers_.Clear(); }
 
  private:
   Space space_;
   int pending_;
   absl::flat_hash_map<Config, const Trial*> recorded_;
-  std::deque<std::vector<Trial>> answers_;
+  AnswerQueue answers_;
 };
 
 }  // namespace hone

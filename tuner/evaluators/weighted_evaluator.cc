@@ -27,69 +27,76 @@ absl::Status WeightedEvaluator::Submit(Request request) {
       workloads_.push_back(std::make_shared<const Workload>(std::move(workload)));
     }
   }
-  Tour tour = {.request = std::move(request)};
-  for (const Bindings& config : tour.request.configs) tour.sums.push_back({.config = config});
-  // Those that are compared have been measured, so only a single one can be refused.
-  for (const Part& part : parts_) {
-    if (part.admits(tour.request.configs.front())) continue;
-    tour.sums.front().status = TrialStatus::kLaunchFailed;
-    tour.sums.front().reason = "the constraints rule it out at " + ToString(part.workload.shape);
-    refused_.push_back(std::move(tour.sums));
-    return absl::OkStatus();
+  Job job = {.request = std::move(request)};
+  for (const Bindings& config : job.request.configs) {
+    Trial& sum = job.sums.emplace_back(Trial{.config = config});
+    const auto refusing =
+        std::ranges::find_if(parts_, [&](const Part& part) { return !part.admits(config); });
+    if (refusing == parts_.end()) continue;
+    sum.status = TrialStatus::kLaunchFailed;
+    sum.reason = "the constraints rule it out at " + ToString(refusing->workload.shape);
   }
-  const std::string key = ToString(tour.request.configs.front());
-  return SubmitPart(tours_[key] = std::move(tour));
+  const uint64_t id = job.request.id;
+  if (std::ranges::any_of(job.sums, &Trial::ok)) return SubmitPart(jobs_[id] = std::move(job));
+  refused_.Push({id, std::move(job.sums)});
+  return absl::OkStatus();
 }
 
-absl::Status WeightedEvaluator::SubmitPart(const Tour& tour) {
-  Request request = tour.request;
-  request.workload = workloads_[tour.part];
+absl::Status WeightedEvaluator::SubmitPart(const Job& job) {
+  Request request = job.request;
+  request.configs.clear();
+  for (const Trial& sum : job.sums) {
+    if (sum.ok()) request.configs.push_back(sum.config);
+  }
+  request.workload = workloads_[job.part];
   // Losing at one shape is not losing overall.
   request.time_to_beat_ms = kNoTimeToBeat;
   request.may_lose = false;
   return inner_.Submit(std::move(request));
 }
 
-bool WeightedEvaluator::Add(Tour& tour, const std::vector<Trial>& trials) const {
-  const Part& part = parts_[tour.part];
-  if (!std::ranges::all_of(trials, &Trial::ok)) {
-    tour.sums = trials;
-    for (Trial& trial : tour.sums) {
-      trial.reason = absl::StrCat("at ", ToString(part.workload.shape), ": ", trial.reason);
+void WeightedEvaluator::AddPart(Job& job, std::vector<Trial> trials) const {
+  const Part& part = parts_[job.part++];
+  auto next = trials.begin();
+  for (Trial& sum : job.sums) {
+    if (!sum.ok()) continue;
+    Trial& trial = *next++;
+    if (!trial.ok()) {
+      sum = std::move(trial);
+      sum.reason = absl::StrCat("at ", ToString(part.workload.shape), ": ", sum.reason);
+      continue;
     }
-    return true;
+    sum.time_ms += part.weight * trial.time_ms;
+    sum.margin_ms = std::hypot(sum.margin_ms, part.weight * trial.margin_ms);
+    sum.samples += trial.samples;
+    sum.compile_ms += trial.compile_ms;
+    sum.measure_ms += trial.measure_ms;
+    for (const auto& [name, value] : trial.measurements) {
+      sum.measurements[name] += part.weight * value;
+    }
   }
-  for (size_t index = 0; index < trials.size(); ++index) {
-    Trial& sum = tour.sums[index];
-    sum.time_ms += part.weight * trials[index].time_ms;
-    sum.margin_ms = std::hypot(sum.margin_ms, part.weight * trials[index].margin_ms);
-    sum.samples += trials[index].samples;
-    sum.compile_ms += trials[index].compile_ms;
-    sum.measure_ms += trials[index].measure_ms;
-  }
-  return ++tour.part == parts_.size();
 }
 
-absl::StatusOr<std::vector<Trial>> WeightedEvaluator::Next(absl::Time deadline) {
-  if (!refused_.empty()) {
-    std::vector<Trial> trials = std::move(refused_.front());
-    refused_.erase(refused_.begin());
-    return trials;
-  }
+absl::StatusOr<std::optional<Answer>> WeightedEvaluator::Next(absl::Time deadline) {
+  if (refused_.CanPop()) return refused_.Pop();
   while (true) {
-    absl::StatusOr<std::vector<Trial>> trials = inner_.Next(deadline);
-    if (!trials.ok()) tours_.clear();
-    if (!trials.ok() || trials->empty()) return trials;
-    const auto tour = tours_.find(ToString(trials->front().config));
-    if (Add(tour->second, *trials)) return std::move(tours_.extract(tour).mapped().sums);
-    HONE_RETURN_IF_ERROR(SubmitPart(tour->second));
+    absl::StatusOr<std::optional<Answer>> next = inner_.Next(deadline);
+    if (!next.ok()) jobs_.clear();
+    HONE_ASSIGN_OR_RETURN(std::optional<Answer> answer, std::move(next));
+    if (!answer) return std::nullopt;
+    Job& job = jobs_.at(answer->id);
+    AddPart(job, std::move(answer->trials));
+    if (job.part == parts_.size() || std::ranges::none_of(job.sums, &Trial::ok)) {
+      return Answer{answer->id, std::move(jobs_.extract(answer->id).mapped().sums)};
+    }
+    HONE_RETURN_IF_ERROR(SubmitPart(job));
   }
 }
 
 void WeightedEvaluator::Cancel() {
   inner_.Cancel();
-  tours_.clear();
-  refused_.clear();
+  jobs_.clear();
+  refused_.Clear();
 }
 
 }  // namespace hone

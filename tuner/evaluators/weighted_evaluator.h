@@ -2,15 +2,17 @@
 #define HONE_TUNER_EVALUATORS_WEIGHTED_EVALUATOR_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/evaluators/answer_queue.h"
 
 namespace hone {
 
@@ -28,24 +30,24 @@ class WeightedEvaluator : public Evaluator {
 
   int capacity() const override { return inner_.capacity(); }
   absl::Status Submit(Request request) override;
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
   void Cancel() override;
 
  private:
-  struct Tour {
+  // A request on its way through the shapes.
+  struct Job {
     Request request;
-    size_t part = 0;
-    std::vector<Trial> sums;
+    size_t part = 0;          // The one that is being run.
+    std::vector<Trial> sums;  // Over the parts so far. One that has failed is not run again.
   };
 
-  absl::Status SubmitPart(const Tour& tour);
-  // Whether the tour has ended.
-  bool Add(Tour& tour, const std::vector<Trial>& trials) const;
+  absl::Status SubmitPart(const Job& job);
+  void AddPart(Job& job, std::vector<Trial> trials) const;
 
   Evaluator& inner_;
   std::vector<Part> parts_;
-  std::map<std::string, Tour> tours_;  // By their first configuration.
-  std::vector<std::vector<Trial>> refused_;
+  std::map<uint64_t, Job> jobs_;  // By their requests' ids.
+  AnswerQueue refused_;           // Of requests that the constraints rule out altogether.
   // The parts' workloads, with the reference of this one.
   std::shared_ptr<const Workload> source_;
   std::vector<std::shared_ptr<const Workload>> workloads_;

@@ -1,5 +1,8 @@
 #include "hone/tuner/search/await.h"
 
+#include <algorithm>
+#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "absl/time/clock.h"
@@ -9,20 +12,24 @@ namespace hone {
 
 absl::StatusOr<std::vector<Trial>> Await(Evaluator& evaluator, std::vector<Request> requests,
                                          const TuneOptions& options) {
-  std::vector<Trial> all;
+  std::vector<std::vector<Trial>> answers(requests.size());
   for (size_t submitted = 0, ended = 0; ended < requests.size();) {
     if (options.interrupted()) {
       evaluator.Cancel();
       return absl::CancelledError("interrupted");
     }
     while (submitted < requests.size() && std::cmp_less(submitted - ended, evaluator.capacity())) {
+      requests[submitted].id = submitted;
       HONE_RETURN_IF_ERROR(evaluator.Submit(std::move(requests[submitted++])));
     }
-    HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials,
+    HONE_ASSIGN_OR_RETURN(std::optional<Answer> answer,
                           evaluator.Next(absl::Now() + kPollInterval));
-    if (!trials.empty()) ++ended;
-    all.insert(all.end(), trials.begin(), trials.end());
+    if (!answer) continue;
+    ++ended;
+    answers[answer->id] = std::move(answer->trials);
   }
+  std::vector<Trial> all;
+  for (std::vector<Trial>& trials : answers) std::ranges::move(trials, std::back_inserter(all));
   return all;
 }
 

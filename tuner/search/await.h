@@ -14,8 +14,8 @@ namespace hone {
 // How soon an interruption is noticed.
 inline constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
 
-// Runs requests on an idle evaluator, and returns their trials as they end. kCancelled if the user
-// interrupts.
+// Runs requests on an idle evaluator, and returns all their trials in the order of the requests,
+// whose ids it sets itself. kCancelled if the user interrupts.
 absl::StatusOr<std::vector<Trial>> Await(Evaluator& evaluator, std::vector<Request> requests,
                                          const TuneOptions& options);
 

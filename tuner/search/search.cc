@@ -62,7 +62,7 @@ absl::StatusOr<StopReason> Search::Run() {
 }
 
 bool Search::IsTaken(const Bindings& config) const {
-  return log_.Find(config) != nullptr || in_flight_.contains(config) ||
+  return log_.Find(config) != nullptr || configs_in_flight_.contains(config) ||
          std::ranges::find(dissenters_, config, &Trial::config) != dissenters_.end();
 }
 
@@ -107,7 +107,7 @@ absl::Status Search::FindLeader() {
     if (!leader) break;
     log_.SetLeader(leader);
     HONE_RETURN_IF_ERROR(Submit(*leader, redone, /*leads=*/true));
-    while (in_flight_.contains(*leader)) {
+    while (configs_in_flight_.contains(*leader)) {
       // The first usually works, so others compile behind it.
       if (first) HONE_RETURN_IF_ERROR(Fill());
       HONE_RETURN_IF_ERROR(Collect());
@@ -127,11 +127,13 @@ absl::Status Search::Submit(Bindings config, bool redone, bool leads) {
   Request request = {.configs = {config},
                      .workload = log_.workload(),
                      .may_lose = !options_.objective,
-                     .leads = leads};
+                     .leads = leads,
+                     .id = submitted_++};
   if (log_.best() != nullptr && request.may_lose) {
     request.time_to_beat_ms = log_.best()->trial.time_ms;
   }
-  in_flight_.emplace(std::move(config), InFlight{submitted_++, redone});
+  configs_in_flight_.insert(config);
+  in_flight_.emplace(request.id, InFlight{std::move(config), redone});
   return evaluator_.Submit(std::move(request));
 }
 
@@ -166,9 +168,10 @@ absl::Status Search::Collect() {
     Withdraw();
     return absl::OkStatus();
   }
-  HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials, evaluator_.Next(absl::Now() + kPollInterval));
-  for (Trial& trial : trials) {
-    in_flight_.erase(trial.config);
+  HONE_ASSIGN_OR_RETURN(std::optional<Answer> answer, evaluator_.Next(absl::Now() + kPollInterval));
+  if (!answer) return absl::OkStatus();
+  configs_in_flight_.erase(in_flight_.extract(answer->id).mapped().config);
+  for (Trial& trial : answer->trials) {
     const bool follows = !reference_trusted_ && trial.config != log_.leader();
     if (follows && trial.status == TrialStatus::kWrongOutput) {
       dissenters_.push_back(std::move(trial));
@@ -187,12 +190,12 @@ absl::Status Search::Drain() {
 
 void Search::Withdraw() {
   evaluator_.Cancel();
-  std::vector<std::pair<Bindings, InFlight>> latest_first(in_flight_.begin(), in_flight_.end());
-  in_flight_.clear();
-  std::ranges::sort(latest_first, {}, [](const auto& request) { return -request.second.number; });
-  for (auto& [config, request] : latest_first) {
-    (request.redone ? outdated_ : withdrawn_).push_front(std::move(config));
+  for (auto latest = in_flight_.rbegin(); latest != in_flight_.rend(); ++latest) {
+    auto& [config, redone] = latest->second;
+    (redone ? outdated_ : withdrawn_).push_front(std::move(config));
   }
+  in_flight_.clear();
+  configs_in_flight_.clear();
 }
 
 absl::Status Search::Accept(Trial trial) {

@@ -4,11 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "hone/space/space.h"
@@ -58,11 +59,12 @@ class Search {
   std::deque<Bindings> outdated_;
   std::deque<Bindings> withdrawn_;  // Proposed, but to be submitted again.
   struct InFlight {
-    int64_t number;
+    Bindings config;
     bool redone;
   };
-  absl::flat_hash_map<Bindings, InFlight> in_flight_;
-  int64_t submitted_ = 0;
+  std::map<uint64_t, InFlight> in_flight_;  // By the ids of their requests, so oldest first.
+  absl::flat_hash_set<Bindings> configs_in_flight_;
+  uint64_t submitted_ = 0;
   size_t told_ = 0;
   size_t next_in_order_ = 0;
   std::optional<StopReason> stop_reason_;

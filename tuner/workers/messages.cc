@@ -20,9 +20,9 @@ HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origi
                     launches, reference, warm_cache)
 HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, reference_must_write)
 HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
-                    compare_seconds)
+                    compare_seconds, id)
 HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
-                    reference, compile, measure, elapsed)
+                    reference, compile, measure, elapsed, measurements, failed_shape)
 HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt, pace)
 
 namespace message {

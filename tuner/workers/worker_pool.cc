@@ -67,18 +67,15 @@ absl::Status WorkerPool::Submit(Request request) {
   }
   sweeping_ = request.kind == Request::Kind::kMeasure;
   Job job = {.id = next_number_++, .workload_id = workload_ids_.Of(request.workload)};
-  if (request.leads) {
-    leader_ = job.id;
-    leader_done_ = false;
-  }
+  answers_.Expect(request);
   job.request = std::move(request);
   queue_.push_back(std::move(job));
   Schedule();
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Trial>> WorkerPool::Next(absl::Time deadline) {
-  if (leader_done_) leader_.reset();
+absl::StatusOr<std::optional<Answer>> WorkerPool::Next(absl::Time deadline) {
+  answers_.ReleaseFollowers();
   const int first_capacity = capacity();
   // Listening comes first even when results wait, or the device would idle until they were taken.
   absl::Time until = absl::InfinitePast();
@@ -89,20 +86,16 @@ absl::StatusOr<std::vector<Trial>> WorkerPool::Next(absl::Time deadline) {
       Cancel();
       return std::exchange(error_, absl::OkStatus());
     }
-    if (!done_.empty() && (!leader_ || leader_done_)) {
-      std::vector<Trial> trials = std::move(done_.front());
-      done_.pop_front();
-      return trials;
-    }
-    if (capacity() > first_capacity || absl::Now() >= deadline) return std::vector<Trial>();
+    if (answers_.CanPop()) return answers_.Pop();
+    if (capacity() > first_capacity || absl::Now() >= deadline) return std::nullopt;
     until = deadline;
   }
 }
 
 void WorkerPool::Cancel() {
   queue_.clear();
-  done_.clear();
-  leader_.reset();
+  answers_.Clear();
+  split_answers_.clear();
   for (Worker& worker : workers_) {
     for (Assignment& assignment : worker.assignments) Abandon(assignment);
   }
@@ -144,7 +137,7 @@ void WorkerPool::AssignJobs() {
       continue;
     }
     // Others may pass a job that waits for a worker to start, but not one that waits for quiet.
-    if (job->isolation.alone || !job->isolation.fresh || job->request.leads) break;
+    if (job->isolation.alone || !job->isolation.fresh || answers_.Leads(job->request)) break;
     ++job;
   }
 }
@@ -215,8 +208,7 @@ void WorkerPool::GrantTurns() {
   for (const auto& [worker, assignment] : line) {
     const Job& job = assignment->job;
     if (!assignment->abandoned) {
-      if (leader_ && leader_ != job.id) continue;
-
+      if (!answers_.MayRun(job.request)) continue;
       if (auto twin = history_.FindTwin(job.request, job.workload_id, assignment->code)) {
         Deliver(job, {*std::move(twin)});
         Abandon(*assignment);

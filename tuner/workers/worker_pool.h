@@ -15,6 +15,7 @@
 #include "absl/time/time.h"
 #include "hone/backends/device_info.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/evaluators/answer_queue.h"
 #include "hone/tuner/profiler/device_history.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/workers/blame.h"
@@ -45,7 +46,7 @@ class WorkerPool : public Evaluator {
 
   int capacity() const override;
   absl::Status Submit(Request request) override;
-  absl::StatusOr<std::vector<Trial>> Next(absl::Time deadline) override;
+  absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
   void Cancel() override;
 
  private:
@@ -54,6 +55,12 @@ class WorkerPool : public Evaluator {
     uint64_t workload_id = 0;
     Request request;
     Isolation isolation;
+    std::optional<size_t> part;  // If its request was split: which of the configurations it has.
+  };
+
+  struct SplitAnswer {
+    std::vector<Trial> trials;
+    size_t missing = 0;
   };
 
   // A job in a worker.
@@ -111,6 +118,7 @@ class WorkerPool : public Evaluator {
   void Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure);
   void Retire(Worker& worker);
   void LoseWorker(Worker& worker, const absl::Status& why);
+  bool SplitVerification(const Job& job);
   void Requeue(Job job);
   void Deliver(const Job& job, std::vector<Trial> trials);
 
@@ -126,10 +134,9 @@ class WorkerPool : public Evaluator {
 
   std::list<Worker> workers_;  // One with no process has ended, and is about to be removed.
   std::deque<Job> queue_;
-  std::deque<std::vector<Trial>> done_;
+  AnswerQueue answers_;
+  std::map<uint64_t, SplitAnswer> split_answers_;  // By their requests' ids.
   absl::Status error_;
-  std::optional<uint64_t> leader_;
-  bool leader_done_ = false;
   DeviceHistory history_;
   WorkloadIds workload_ids_;
   uint64_t next_number_ = 1;  // For jobs and tickets alike.

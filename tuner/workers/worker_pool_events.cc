@@ -118,17 +118,21 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
   }
   std::vector<Trial>& trials = finished.outcome.trials;
   const bool spoilt = finished.outcome.device_is_spoilt || !finished.status.ok();
+  const auto crashed = std::ranges::find(trials, TrialStatus::kCrashed, &Trial::status);
+  const auto transient = std::ranges::find_if(trials, &Trial::transient);
   if (assignment.abandoned) {
     // Nobody is waiting for it.
   } else if (!finished.status.ok()) {
     error_ = finished.status;
   } else if (trials.size() != assignment.job.request.configs.size()) {
     return HandleExit(worker);
-  } else if (trials.front().status == TrialStatus::kCrashed) {
+  } else if (spoilt && SplitVerification(assignment.job)) {
+    // Its configurations run again, one by one.
+  } else if (crashed != trials.end()) {
     // Only its own launch was on the device, but an earlier one may have damaged that.
-    Settle(assignment, {.worker_was_used = worker.jobs_given > 1}, trials.front());
-  } else if (trials.front().transient) {
-    Settle(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, trials.front());
+    Settle(assignment, {.worker_was_used = worker.jobs_given > 1}, *crashed);
+  } else if (transient != trials.end()) {
+    Settle(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, *transient);
   } else {
     failed_starts_ = 0;
     history_.Record(assignment.job.request, assignment.job.workload_id, assignment.code,
@@ -183,7 +187,7 @@ void WorkerPool::HandleExit(Worker& worker) {
 }
 
 void WorkerPool::Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure) {
-  if (std::exchange(assignment.abandoned, true)) return;
+  if (std::exchange(assignment.abandoned, true) || SplitVerification(assignment.job)) return;
   Job job = assignment.job;
   const Blame blame = AssignBlame(incident, job.isolation);
   if (blame == Blame::kRetry) return Requeue(std::move(job));
@@ -215,20 +219,32 @@ void WorkerPool::LoseWorker(Worker& worker, const absl::Status& why) {
   }
 }
 
+// A crash or a hang ends a whole job. So that each configuration of a verification still gets its
+// own status, each then becomes a job of its own. Returns false for any other job.
+bool WorkerPool::SplitVerification(const Job& job) {
+  const size_t count = job.request.configs.size();
+  if (job.request.kind != Request::Kind::kVerify || count == 1) return false;
+  split_answers_[job.request.id] = {std::vector<Trial>(count), count};
+  for (size_t index = count; index-- > 0;) {
+    Job part = {.workload_id = job.workload_id, .request = job.request, .part = index};
+    part.request.configs = {job.request.configs[index]};
+    Requeue(std::move(part));
+  }
+  return true;
+}
+
 void WorkerPool::Requeue(Job job) {
-  const bool leads = leader_ == job.id;
   job.id = next_number_++;
-  if (!leads) {
-    queue_.insert(queue_.begin() + (!queue_.empty() && queue_.front().id == leader_ ? 1 : 0),
-                  std::move(job));
+  const auto follows = [this](const Job& other) { return !answers_.Leads(other.request); };
+  if (follows(job)) {
+    queue_.insert(std::ranges::find_if(queue_, follows), std::move(job));
     return;
   }
-  leader_ = job.id;
   queue_.push_front(std::move(job));
   // Those that wait for it would keep it from the workers that they hold.
   for (Worker& worker : workers_) {
     for (Assignment& assignment : worker.assignments) {
-      if (assignment.abandoned) continue;
+      if (assignment.abandoned || !follows(assignment.job)) continue;
       Abandon(assignment);
       Requeue(assignment.job);
     }
@@ -236,12 +252,12 @@ void WorkerPool::Requeue(Job job) {
 }
 
 void WorkerPool::Deliver(const Job& job, std::vector<Trial> trials) {
-  if (leader_ == job.id) {
-    leader_done_ = true;
-    done_.push_front(std::move(trials));
-  } else {
-    done_.push_back(std::move(trials));
-  }
+  const uint64_t id = job.request.id;
+  if (!job.part) return answers_.Push({id, std::move(trials)});
+  SplitAnswer& whole = split_answers_.at(id);
+  whole.trials[*job.part] = std::move(trials.front());
+  if (--whole.missing > 0) return;
+  answers_.Push({id, std::move(split_answers_.extract(id).mapped().trials)});
 }
 
 }  // namespace hone
