@@ -116,7 +116,7 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, 
   HONE_RETURN_IF_ERROR(RequireSource(problem, device.info().adapter.api));
   HONE_RETURN_IF_ERROR(At(problem.name, Settle(device, options)));
   // Finds bad limits now, where a search would only leave a line in the log.
-  HONE_RETURN_IF_ERROR(TuningPipeline::Create(problem, options.tuning).status());
+  HONE_RETURN_IF_ERROR(CheckTunable(problem, options.tuning));
   auto owned = std::make_unique<const Problem>(std::move(problem));
   HONE_ASSIGN_OR_RETURN(CallForm form, CallForm::Create(*owned, options.shape, options.arguments));
   std::unique_ptr<Dispatcher> dispatcher(

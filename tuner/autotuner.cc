@@ -25,8 +25,7 @@ absl::Status RequireSourceForSelector(const Problem& problem, const std::string&
 absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
                                 const AutoTuningConfig& config) {
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
-                        TuningPipeline::Create(problem, config));
-  HONE_RETURN_IF_ERROR(run->Bind(device.info()));
+                        TuningPipeline::Create(problem, config, device.info()));
   // On a CPU, a second compiler would take cores from the kernel that is being timed.
   const bool on_cpu = device.info().kind == DeviceKind::kCpu;
   const int threads = config.compilers.value_or(on_cpu ? 1 : UsefulCompilers());
@@ -36,12 +35,13 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
 
 absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
-                        TuningPipeline::Create(problem, config));
+  const absl::Time started = absl::Now();
+  HONE_RETURN_IF_ERROR(CheckTunable(problem, config));
   HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool,
                         WorkerPool::Create(selector, problem.Apis()));
-  HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
+                        TuningPipeline::Create(problem, config, pool->device(), started));
   const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers()),
                              .testbed_bytes = run->DeviceBytes(),
                              .trials = run->TrialsToCome()};

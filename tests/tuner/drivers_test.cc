@@ -25,8 +25,7 @@ class DriversTest : public testing::TestWithParam<Api> {
   absl::StatusOr<Tuning> Sweep(const Problem& problem, bool screen) {
     const AutoTuningConfig config = {
         .strategy = Exhaustive(), .max_tuning_time = absl::Seconds(300), .cache_dir = NewFolder()};
-    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config));
-    HONE_RETURN_IF_ERROR(run->Bind(device_->info()));
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config, device_->info()));
     InProcessEvaluator evaluator(*device_, run->problem(), {.compare_on_device = screen}, 2);
     return run->Run(evaluator);
   }

@@ -109,8 +109,7 @@ absl::StatusOr<Tuning> TuneOn(FakeDevice& device, const std::vector<Value>& time
   problem.exact = {"n"};
   const AutoTuningConfig config = {
       .strategy = Random(), .until_converged = false, .seed = seed, .cache_dir = NewFolder()};
-  HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config));
-  HONE_RETURN_IF_ERROR(run->Bind(device.info()));
+  HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config, device.info()));
   InProcessEvaluator evaluator(device, run->problem(), {}, 1, [&] { return device.now(); });
   return run->Run(evaluator);
 }

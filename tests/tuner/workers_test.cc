@@ -29,9 +29,8 @@ void PrintTo(const Layout& layout, std::ostream* out) { *out << layout.name; }
 class WorkersTest : public testing::TestWithParam<Layout> {
  protected:
   absl::StatusOr<Tuning> Run(const Problem& problem) {
-    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config_));
     HONE_ASSIGN_OR_RETURN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
-    HONE_RETURN_IF_ERROR(run->Bind(pool->device()));
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config_, pool->device()));
     pool->Prepare(run->problem(), {.timeout = config_.trial_timeout}, GetParam().size);
     return run->Run(*pool);
   }

@@ -93,8 +93,7 @@ absl::StatusOr<Roll> CallRoll(std::vector<Link*> absent, uint64_t round, const P
 absl::StatusOr<Tuning> TuneGroup(const Group& group, uint64_t round, const Patience& patience,
                                  const Problem& problem, const AutoTuningConfig& config) {
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
-                        TuningPipeline::Create(problem, config));
-  HONE_RETURN_IF_ERROR(run->Bind(group.device));
+                        TuningPipeline::Create(problem, config, group.device));
   SendToAll(group.links, message::Equip{.adapter = group.device.adapter,
                                         .problem = run->problem(),
                                         .options = ProfilerOptionsFor(config),
@@ -135,7 +134,7 @@ absl::StatusOr<Tuning> Gather(Roll roll) {
 absl::StatusOr<Tuning> Cluster::Autotune(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
   // Bad input is refused before any driver starts.
-  HONE_RETURN_IF_ERROR(TuningPipeline::Create(problem, config).status());
+  HONE_RETURN_IF_ERROR(CheckTunable(problem, config));
   HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
   SendToAll(links_, message::Enlist{++round_, {selector, problem.Apis()}});
   absl::StatusOr<Roll> roll = CallRoll(links_, round_, patience_, config.interrupt);

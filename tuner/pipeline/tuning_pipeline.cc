@@ -55,6 +55,52 @@ absl::Status CheckBuffersFit(const Problem& problem, const Bindings& constants,
   return absl::OkStatus();
 }
 
+// The problem with the configuration's space, at the first of the shapes to tune it at.
+struct Subject {
+  Problem problem;
+  std::vector<Bindings> shapes;
+};
+
+absl::StatusOr<Subject> SubjectOf(const Problem& problem, const AutoTuningConfig& config) {
+  HONE_RETURN_IF_ERROR(CheckLimits(config));
+  Subject subject = {problem};
+  if (config.search_space) subject.problem.space = *config.search_space;
+  HONE_RETURN_IF_ERROR(Validate(subject.problem));
+  if (problem.launches.empty()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(problem.name, " has no [[launch]], so it can be counted but not tuned"));
+  }
+  for (const auto& [shape, weight] : config.shapes) {
+    if (!std::isfinite(weight) || weight <= 0) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("the weight of ", ToString(shape), " must be above zero"));
+    }
+    subject.problem.shape = problem.shape;
+    HONE_RETURN_IF_ERROR(subject.problem.SetShape(shape));
+    subject.shapes.push_back(subject.problem.shape);
+  }
+  if (subject.shapes.empty()) subject.shapes.push_back(problem.shape);
+  subject.problem.shape = subject.shapes.front();
+  return subject;
+}
+
+// The one place where AutoTuningConfig's flat, public fields become a search's nested options.
+TuneOptions TuneOptionsFor(const AutoTuningConfig& config, absl::Time started) {
+  const bool unlimited = !config.max_trials && !config.max_tuning_time;
+  return {.budget = {.max_trials = config.max_trials,
+                     .max_time = config.max_tuning_time,
+                     .target_ms = config.target_ms,
+                     .until_converged = config.until_converged.value_or(
+                         unlimited && !std::holds_alternative<Exhaustive>(config.strategy)),
+                     .time_starts_now = config.time_starts_now},
+          .retry_failures = config.retry_failures,
+          .trial_timeout = config.trial_timeout,
+          .objective = config.objective,
+          .on_progress = config.on_progress,
+          .interrupt = config.interrupt,
+          .started = started};
+}
+
 }  // namespace
 
 absl::Status RequireSource(const Problem& problem, Api api) {
@@ -65,32 +111,34 @@ absl::Status RequireSource(const Problem& problem, Api api) {
                                                  "; add one, or choose another device"));
 }
 
+absl::Status CheckTunable(const Problem& problem, const AutoTuningConfig& config) {
+  if (!config.cache_dir) HONE_RETURN_IF_ERROR(CacheFolder::DefaultRoot().status());
+  return SubjectOf(problem, config).status();
+}
+
 absl::StatusOr<std::unique_ptr<TuningPipeline>> TuningPipeline::Create(
-    const Problem& problem, const AutoTuningConfig& config) {
-  HONE_RETURN_IF_ERROR(CheckLimits(config));
+    const Problem& problem, const AutoTuningConfig& config, const DeviceInfo& device,
+    absl::Time started) {
+  HONE_ASSIGN_OR_RETURN(Subject subject, SubjectOf(problem, config));
   HONE_ASSIGN_OR_RETURN(std::filesystem::path root,
                         config.cache_dir ? *config.cache_dir : CacheFolder::DefaultRoot());
-  std::unique_ptr<TuningPipeline> run(
-      new TuningPipeline(problem, config, CacheFolder(std::move(root))));
-  if (config.search_space) run->problem_.space = *config.search_space;
-  HONE_RETURN_IF_ERROR(Validate(run->problem_));
-  if (problem.launches.empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(problem.name, " has no [[launch]], so it can be counted but not tuned"));
-  }
-  for (const auto& [shape, weight] : config.shapes) {
-    if (!std::isfinite(weight) || weight <= 0) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the weight of ", ToString(shape), " must be above zero"));
-    }
-    run->problem_.shape = problem.shape;
-    HONE_RETURN_IF_ERROR(run->problem_.SetShape(shape));
-    run->shapes_.push_back(run->problem_.shape);
-  }
-  if (run->shapes_.empty()) run->shapes_.push_back(problem.shape);
-  run->problem_.shape = run->shapes_.front();
-  return run;
+  HONE_RETURN_IF_ERROR(RequireSource(problem, device.adapter.api));
+  std::unique_ptr<TuningPipeline> pipeline(
+      new TuningPipeline(std::move(subject.problem), std::move(subject.shapes), config, device,
+                         CacheFolder(std::move(root)), started));
+  if (config.enabled) HONE_RETURN_IF_ERROR(pipeline->PrepareSearch());
+  return pipeline;
 }
+
+TuningPipeline::TuningPipeline(Problem problem, std::vector<Bindings> shapes,
+                               const AutoTuningConfig& config, DeviceInfo device, CacheFolder cache,
+                               absl::Time started)
+    : problem_(std::move(problem)),
+      shapes_(std::move(shapes)),
+      config_(config),
+      device_(std::move(device)),
+      cache_(std::move(cache)),
+      options_(TuneOptionsFor(config, started)) {}
 
 Bindings TuningPipeline::ConstantsAt(const Bindings& shape) const {
   return Constants(shape, FactsOf(device_));
@@ -100,13 +148,10 @@ bool TuningPipeline::Admits(const Bindings& shape, const Bindings& config) const
   return CheckConfig(problem_.space, ConstantsAt(shape), config).ok();
 }
 
-absl::Status TuningPipeline::Bind(const DeviceInfo& device) {
-  device_ = device;
-  HONE_RETURN_IF_ERROR(RequireSource(problem_, device.adapter.api));
-  if (!config_.enabled) return absl::OkStatus();
+absl::Status TuningPipeline::PrepareSearch() {
   for (const Bindings& shape : shapes_) {
     HONE_RETURN_IF_ERROR(CheckShape(problem_, ConstantsAt(shape)));
-    HONE_RETURN_IF_ERROR(CheckBuffersFit(problem_, ConstantsAt(shape), device));
+    HONE_RETURN_IF_ERROR(CheckBuffersFit(problem_, ConstantsAt(shape), device_));
   }
   HONE_ASSIGN_OR_RETURN(space_,
                         Space::Create(problem_.space, {ConstantsAt(problem_.shape), config_.filter,
@@ -117,8 +162,8 @@ absl::Status TuningPipeline::Bind(const DeviceInfo& device) {
   HONE_RETURN_IF_ERROR(PlanVerification());
 
   header_ = {.problem = problem_.name,
-             .program = ProgramKey(problem_, device.adapter.api).fingerprint(),
-             .adapter = device.adapter,
+             .program = ProgramKey(problem_, device_.adapter.api).fingerprint(),
+             .adapter = device_.adapter,
              .shape = problem_.shape};
   // Weighted times compare with no other journal's. No shape value can have this name.
   for (size_t index = 0; index < config_.shapes.size(); ++index) {
@@ -126,6 +171,7 @@ absl::Status TuningPipeline::Bind(const DeviceInfo& device) {
         config_.shapes[index].weight;
   }
   HONE_ASSIGN_OR_RETURN(journal_, Journal::Open(cache_.JournalPath(header_), header_));
+  options_.journal = journal_.get();
   return absl::OkStatus();
 }
 
@@ -207,19 +253,6 @@ std::vector<Prior> TuningPipeline::GatherPriors() const {
 }
 
 absl::StatusOr<TuneResult> TuningPipeline::Search(Evaluator& evaluator) {
-  const bool unlimited = !config_.max_trials && !config_.max_tuning_time;
-  options_.budget = {.max_trials = config_.max_trials,
-                     .max_time = config_.max_tuning_time,
-                     .target_ms = config_.target_ms,
-                     .until_converged = config_.until_converged.value_or(
-                         unlimited && !std::holds_alternative<Exhaustive>(config_.strategy)),
-                     .time_starts_now = config_.time_starts_now};
-  options_.journal = journal_.get();
-  options_.retry_failures = config_.retry_failures;
-  options_.trial_timeout = config_.trial_timeout;
-  options_.objective = config_.objective;
-  options_.on_progress = config_.on_progress;
-  options_.interrupt = config_.interrupt;
   DeferredStrategy strategy(
       [&] { return CreateStrategy(config_.strategy, {*space_, config_.seed, GatherPriors()}); });
   // A first run will need it, and should hear of bad settings before it measures anything.

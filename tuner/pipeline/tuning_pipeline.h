@@ -11,6 +11,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "hone/backends/device_info.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/journal.h"
@@ -26,15 +28,18 @@ namespace hone {
 // kInvalidArgument if the problem cannot run on this API.
 absl::Status RequireSource(const Problem& problem, Api api);
 
-// All of tuning one problem that does not depend on the evaluator: the space, the journal, the
-// priors, the reference and the decision. Create, then Bind, then Run.
+// Finds what is wrong with a request whatever the device is, so that no driver has to start first.
+absl::Status CheckTunable(const Problem& problem, const AutoTuningConfig& config);
+
+// All of tuning one problem on one device that does not depend on the evaluator: the space, the
+// journal, the priors, the reference and the decision.
 class TuningPipeline {
  public:
-  // `config` must outlive it. The time budget counts from here.
+  // `config` must outlive it. The time budget counts from `started`.
   static absl::StatusOr<std::unique_ptr<TuningPipeline>> Create(const Problem& problem,
-                                                                const AutoTuningConfig& config);
-
-  absl::Status Bind(const DeviceInfo& device);
+                                                                const AutoTuningConfig& config,
+                                                                const DeviceInfo& device,
+                                                                absl::Time started = absl::Now());
 
   const Problem& problem() const { return problem_; }
   // What an evaluator needs to know to size itself.
@@ -44,8 +49,10 @@ class TuningPipeline {
   absl::StatusOr<Tuning> Run(Evaluator& evaluator);
 
  private:
-  TuningPipeline(Problem problem, const AutoTuningConfig& config, CacheFolder cache)
-      : problem_(std::move(problem)), config_(config), cache_(std::move(cache)) {}
+  TuningPipeline(Problem problem, std::vector<Bindings> shapes, const AutoTuningConfig& config,
+                 DeviceInfo device, CacheFolder cache, absl::Time started);
+
+  absl::Status PrepareSearch();
 
   Bindings ConstantsAt(const Bindings& shape) const;
   bool Admits(const Bindings& shape, const Bindings& config) const;
@@ -56,14 +63,15 @@ class TuningPipeline {
   std::vector<Prior> GatherPriors() const;
   absl::StatusOr<Bindings> Recall() const;
 
-  Problem problem_;
+  const Problem problem_;
+  const std::vector<Bindings> shapes_;  // The problem's, or the weighted ones.
   const AutoTuningConfig& config_;
+  const DeviceInfo device_;
   const CacheFolder cache_;
-  std::vector<Bindings> shapes_;  // The problem's, or the weighted ones.
   TuneOptions options_;
   std::vector<std::string> notes_;
 
-  DeviceInfo device_;
+  // Empty if tuning is disabled.
   std::optional<Space> space_;
   JournalHeader header_;
   std::unique_ptr<Journal> journal_;
