@@ -168,6 +168,12 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
   }
   if (launches_[kernel.time_us]++ == 0 && kernel.time_us == clock_.stalls_at_us)
     stalled_until_ms_ = now_ms_ + 100;
+  if (kernel.time_us == clock_.delayed_us && launches_[kernel.time_us] == 1) {
+    Spend(1000);
+  }
+  if (clock_.preempted_rate > 0 && std::bernoulli_distribution(clock_.preempted_rate)(random_)) {
+    Spend(std::uniform_real_distribution<double>(2, 12)(random_));
+  }
   Spend(kernel.time_us * 1e-3);
   return absl::OkStatus();
 }

@@ -26,6 +26,9 @@ struct FakeClock {
   double slow_start_ms = 0;  // Until then, everything takes half as long again.
   // The first launch with this TIME leaves the device four times slower for 100 ms.
   int stalls_at_us = 0;
+  int delayed_us = 0;  // The first launch with this TIME takes a second longer.
+  // The share of launches that wait 2 to 12 ms for the processor, as on a loaded machine.
+  double preempted_rate = 0;
   double tick_ms = 1e-6;
   uint64_t seed = 0;
 };

@@ -317,7 +317,7 @@ TEST_F(AutotunerTest, ConfigurationsWithTheSameCodeAreMeasuredOnce) {
   Problem problem = FakeProblem({"ok"}, {100, 100'000});
   problem.space.Add("UNUSED", {1, 2, 3});
   EXPECT_EQ(Run(problem).result.trials.size(), 6);
-  EXPECT_EQ(device_.launches(100'000), 1);
+  EXPECT_EQ(device_.launches(100'000), 2);
 }
 
 TEST_F(AutotunerTest, AnObjectiveOfTheUsersOwnDecides) {

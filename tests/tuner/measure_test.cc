@@ -9,6 +9,7 @@
 #include "hone/tuner/evaluators/in_process_evaluator.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/timing/sampling.h"
+#include "hone/tuner/timing/stopwatch.h"
 #include "hone/tuner/verify/comparison.h"
 
 namespace hone {
@@ -18,7 +19,7 @@ using Outcome = SamplingRule::Verdict;
 
 TEST(SamplingRuleTest, OneOutlierDoesNotEliminateTheLeader) {
   SamplingRule rule(/*time_to_beat=*/10, /*resolution=*/0);
-  EXPECT_EQ(rule.AddFirstLaunch(30), Outcome::kKeepSampling);
+  rule.AddFirstLaunch(3000);
   EXPECT_EQ(rule.Add(9), Outcome::kKeepSampling);
   EXPECT_EQ(rule.Add(28), Outcome::kKeepSampling);
   rule.Add(9);
@@ -29,15 +30,43 @@ TEST(SamplingRuleTest, OneOutlierDoesNotEliminateTheLeader) {
 TEST(SamplingRuleTest, TheCloserALoserTheMoreSamplesItGets) {
   const auto launches = [](double time) {
     SamplingRule rule(10, 0);
-    int count = 1;
-    for (Outcome outcome = rule.AddFirstLaunch(time); outcome == Outcome::kKeepSampling; ++count) {
-      outcome = rule.Add(time);
-    }
+    rule.AddFirstLaunch(time);
+    int count = 2;
+    while (rule.Add(time) == Outcome::kKeepSampling) ++count;
     return count;
   };
-  EXPECT_EQ(launches(100), 1);
+  EXPECT_EQ(launches(1000), 2);
   EXPECT_EQ(launches(20), 2);
   EXPECT_EQ(launches(12), 3);
+}
+
+TEST(SamplingRuleTest, ALossThatInterferenceCouldExplainTakesMoreLaunches) {
+  SamplingRule rule(/*time_to_beat=*/0.1, /*resolution=*/0, /*interference=*/5);
+  rule.AddFirstLaunch(4);
+  for (const double sample : {4.0, 4.5, 3.5}) EXPECT_EQ(rule.Add(sample), Outcome::kKeepSampling);
+  rule.Add(0.1);
+  EXPECT_FALSE(rule.IsLosing());
+}
+
+TEST(SummarizeTest, MostSamplesMayBeDisturbed) {
+  EXPECT_DOUBLE_EQ(Summarize(std::vector<double>{9, 1, 5, 12, 1, 7, 4}, 0).mean, 1);
+}
+
+TEST(StopwatchTest, AComparisonThatIsTooNoisyToRankGoesOnForLonger) {
+  const auto seconds_spent = [](double spread) {
+    std::mt19937_64 random(1);
+    absl::Time now = absl::UnixEpoch();
+    const CommandRunner run = [&](std::span<const Command>) {
+      const double ms = 50 + std::uniform_real_distribution<double>(-spread, spread)(random);
+      now += absl::Milliseconds(ms);
+      return std::vector{ms};
+    };
+    const Stopwatch stopwatch(run, 1e-6, [&] { return now; });
+    EXPECT_OK(stopwatch.Compare(std::vector<Routine>(2), absl::Seconds(1)));
+    return absl::ToDoubleSeconds(now - absl::UnixEpoch());
+  };
+  EXPECT_LT(seconds_spent(1), 1.2);
+  EXPECT_NEAR(seconds_spent(15), 4, 0.2);
 }
 
 TEST(SummarizeTest, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {
@@ -154,10 +183,25 @@ TEST(NoiseTest, ACandidateThatMeetsASlowClockIsNotWrittenOff) {
   EXPECT_NEAR(tuning.result.best.value_or(Trial()).time_ms, 0.8, 0.001);
 }
 
-TEST(NoiseTest, OneThatIsAThousandTimesSlowerLaunchesOnce) {
+TEST(NoiseTest, OneThatIsAThousandTimesSlowerLaunchesTwice) {
   FakeDevice device({.noise = 0.05});
   ASSERT_OK(TuneOn(device, {1000, 1'000'000}, 0));
-  EXPECT_EQ(device.launches(1'000'000), 1);
+  EXPECT_EQ(device.launches(1'000'000), 2);
+}
+
+TEST(NoiseTest, OneSlowLaunchDoesNotCondemnTheFastest) {
+  FakeDevice device({.delayed_us = 100});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, {1000, 100, 900}, 0));
+  EXPECT_NEAR(tuning.result.best.value_or(Trial()).time_ms, 0.1, 0.001);
+}
+
+TEST(NoiseTest, OnALoadedMachineEqualCandidatesGetEqualTimes) {
+  std::vector<Value> times;
+  for (int time_us = 500; time_us < 560; ++time_us) times.emplace_back(time_us);
+  FakeDevice device({.noise = 0.02, .preempted_rate = 0.4});
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, TuneOn(device, times, 0));
+  ASSERT_EQ(tuning.result.trials.size(), 60);
+  for (const Trial& trial : tuning.result.trials) EXPECT_LT(trial.time_ms, 0.65);
 }
 
 TEST(NoiseTest, TheDefaultStaysUnlessItIsBeatenAndTiesAreTies) {

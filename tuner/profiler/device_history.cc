@@ -5,7 +5,7 @@
 namespace hone {
 
 Turn DeviceHistory::NextTurn(const Request& request, uint64_t workload_id) const {
-  Turn turn = {.time_to_beat_ms = request.time_to_beat_ms, .probe_ms = probe_ms_};
+  Turn turn = {.time_to_beat_ms = request.time_to_beat_ms, .conditions = conditions_};
   if (const auto times = workloads_.find(workload_id);
       times != workloads_.end() && request.may_lose) {
     turn.time_to_beat_ms = std::min(turn.time_to_beat_ms, times->second.best_ms);
@@ -15,13 +15,15 @@ Turn DeviceHistory::NextTurn(const Request& request, uint64_t workload_id) const
 
 void DeviceHistory::Record(const Request& request, uint64_t workload_id, const std::string& code,
                            const Outcome& outcome) {
-  if (outcome.probe_ms) probe_ms_ = outcome.probe_ms;
+  conditions_ = outcome.conditions.value_or(conditions_);
   const Trial& trial = outcome.trials.front();
   if (!trial.ok() || request.kind != Request::Kind::kMeasure) return;
   Times& times = workloads_[workload_id];
   times.best_ms = std::min(times.best_ms, trial.time_ms);
-  times.by_code.try_emplace(
-      code, Estimate{.mean = trial.time_ms, .margin = trial.margin_ms, .samples = trial.samples});
+  times.by_code.try_emplace(code, Trial{.time_ms = trial.time_ms,
+                                        .margin_ms = trial.margin_ms,
+                                        .samples = trial.samples,
+                                        .measurements = trial.measurements});
 }
 
 std::optional<Trial> DeviceHistory::FindTwin(const Request& request, uint64_t workload_id,
@@ -30,10 +32,9 @@ std::optional<Trial> DeviceHistory::FindTwin(const Request& request, uint64_t wo
   if (times == workloads_.end()) return std::nullopt;
   const auto found = times->second.by_code.find(code);
   if (found == times->second.by_code.end()) return std::nullopt;
-  return Trial{.config = request.configs.front(),
-               .time_ms = found->second.mean,
-               .margin_ms = found->second.margin,
-               .samples = found->second.samples};
+  Trial twin = found->second;
+  twin.config = request.configs.front();
+  return twin;
 }
 
 }  // namespace hone

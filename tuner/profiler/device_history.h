@@ -10,7 +10,7 @@
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/profiler/supervisor.h"
-#include "hone/tuner/timing/sampling.h"
+#include "hone/tuner/timing/device_conditions.h"
 
 namespace hone {
 
@@ -32,10 +32,10 @@ class DeviceHistory {
  private:
   struct Times {
     double best_ms = kNoTimeToBeat;
-    std::map<std::string, Estimate> by_code;
+    std::map<std::string, Trial> by_code;  // Only what was measured of the code.
   };
 
-  std::optional<double> probe_ms_;
+  DeviceConditions conditions_;
   std::map<uint64_t, Times> workloads_;
 };
 

@@ -1,11 +1,10 @@
 #include "hone/tuner/profiler/profiler.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/executable.h"
-#include "hone/tuner/timing/stopwatch.h"
+#include "hone/tuner/timing/trial_timer.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -19,8 +18,6 @@ constexpr int kReferenceTimeoutFactor = 4;  // A reference is plain, and so slow
 constexpr absl::Duration kHousekeepingTimeout = absl::Minutes(5);
 // Below this, fetching the buffers is quicker than compiling the screen is worth.
 constexpr uint64_t kFewestBytesComparedOnDevice = 4 << 20;
-constexpr size_t kProbesInABurst = 16;  // About a millisecond.
-constexpr double kColdSlowdown = 8;
 constexpr size_t kLongestReason = 4000;
 
 // Marks the trial as failed by a device error. `rejected` is what the driver's refusal means.
@@ -58,7 +55,6 @@ class Profiler::ProfileRun {
         request_(request),
         supervisor_(supervisor),
         constants_(Constants(request.workload->shape, FactsOf(device_.info()))),
-        tick_ms_(device_.info().timer_tick_ns * 1e-6),
         exclusive_(!profiler.options_.overlap_checks || request.kind == Request::Kind::kCompare) {}
 
   absl::StatusOr<Outcome> Run(uint64_t workload_id) {
@@ -206,66 +202,32 @@ class Profiler::ProfileRun {
     trial.samples = estimate.samples;
   }
 
-  Stopwatch MakeStopwatch() {
-    return {Runner(Phase::kRunning, LaunchTimeout()), tick_ms_, profiler_.now_};
-  }
-
-  absl::StatusOr<bool> IsCold() {
-    if (!turn_.probe_ms) return true;
-    const Stopwatch stopwatch = MakeStopwatch();
-    HONE_ASSIGN_OR_RETURN(const double pace, stopwatch.TimeProbe(profiler_.clock_probe_.routine));
-    return stopwatch.HasSlowed(pace, *turn_.probe_ms);
-  }
-
-  absl::Status WarmUp() {
-    if (profiler_.options_.may_keep_busy && profiler_.clock_probe_.kernel != nullptr) {
-      profiler_.queue_lock_.Start(
-          [&device = device_,
-           burst = std::vector(kProbesInABurst, profiler_.clock_probe_.routine.launches.front())] {
-            return device.Run(burst, kShortestLaunchTimeout).ok();
-          });
-    }
-    HONE_ASSIGN_OR_RETURN(outcome_.probe_ms,
-                          MakeStopwatch().WarmUp(candidates_.front().routine,
-                                                 profiler_.clock_probe_.routine, turn_.probe_ms));
-    return absl::OkStatus();
+  TrialTimer MakeTimer() {
+    return {Stopwatch(Runner(Phase::kRunning, LaunchTimeout()), device_.info().timer_tick_ns * 1e-6,
+                      profiler_.now_),
+            device_, profiler_.clock_probe_,
+            profiler_.options_.may_keep_busy ? &profiler_.queue_lock_ : nullptr, turn_.conditions};
   }
 
   absl::Status Measure() {
-    // A first launch that shared the cores, or met a slow clock, says little, but enough to spare a
-    // hopeless candidate a second.
-    double slowdown = 1;
-    if (!exclusive_) {
-      exclusive_ = true;
-      turn_ = supervisor_.WaitForTurn(exclusive_, "");
-      if (turn_.cancelled) return absl::OkStatus();
-      first_launch_ms_ -= turn_.paused_ms;
-      slowdown = 2 * std::max(1U, std::thread::hardware_concurrency());
-    }
-    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
-    if (cold) slowdown *= kColdSlowdown;
-    Trial& trial = outcome_.trials.front();
-    SamplingRule first(turn_.time_to_beat_ms * slowdown, tick_ms_);
-    if (first.AddFirstLaunch(first_launch_ms_) == SamplingRule::Verdict::kCannotWin) {
-      Record(first.estimate(), trial);
-      return absl::OkStatus();
-    }
-    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
-    SamplingRule rule = slowdown == 1 ? first : SamplingRule(turn_.time_to_beat_ms, tick_ms_);
-    HONE_ASSIGN_OR_RETURN(const Estimate estimate,
-                          MakeStopwatch().Measure(candidates_.front().routine, rule));
-    Record(estimate, trial);
+    if (!std::exchange(exclusive_, true)) turn_ = supervisor_.WaitForTurn(exclusive_, "");
+    if (turn_.cancelled) return absl::OkStatus();
+    TrialTimer timer = MakeTimer();
+    HONE_ASSIGN_OR_RETURN(
+        const Estimate estimate,
+        timer.Measure(candidates_.front().routine, first_launch_ms_, turn_.time_to_beat_ms));
+    outcome_.conditions = timer.conditions();
+    Record(estimate, outcome_.trials.front());
     return absl::OkStatus();
   }
 
   absl::Status Compare() {
     std::vector<Routine> routines;
     for (const BoundExecutable& candidate : candidates_) routines.push_back(candidate.routine);
-    HONE_ASSIGN_OR_RETURN(const bool cold, IsCold());
-    if (cold) HONE_RETURN_IF_ERROR(WarmUp());
-    HONE_ASSIGN_OR_RETURN(
-        const std::vector<Estimate> estimates,
-        MakeStopwatch().Compare(routines, absl::Seconds(request_.compare_seconds)));
+    TrialTimer timer = MakeTimer();
+    HONE_ASSIGN_OR_RETURN(const std::vector<Estimate> estimates,
+                          timer.Compare(routines, absl::Seconds(request_.compare_seconds)));
+    outcome_.conditions = timer.conditions();
     for (size_t index = 0; index < estimates.size(); ++index) {
       Record(estimates[index], outcome_.trials[index]);
     }
@@ -277,7 +239,7 @@ class Profiler::ProfileRun {
     std::vector<Trial>& trials = outcome_.trials;
     const auto failed = std::ranges::find_if_not(trials, &Trial::ok);
     if (failed == trials.end()) return std::move(outcome_);
-    outcome_.device_is_spoilt =
+    outcome_.device_is_unusable =
         failed->status == TrialStatus::kCrashed || failed->status == TrialStatus::kTimedOut ||
         (failed->status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
     trials = FailAll(request_, *failed);
@@ -290,7 +252,6 @@ class Profiler::ProfileRun {
   const Request& request_;
   Supervisor& supervisor_;
   const Bindings constants_;
-  const double tick_ms_;
   bool exclusive_;
 
   std::shared_ptr<Testbed> testbed_;
@@ -314,7 +275,7 @@ absl::StatusOr<Outcome> Profiler::Profile(const Request& request, uint64_t workl
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     abandoned->push_back(std::move(run));
-  } else if (outcome.ok() && !outcome->device_is_spoilt) {
+  } else if (outcome.ok() && !outcome->device_is_unusable) {
     supervisor.Begin(Phase::kFinishing, kHousekeepingTimeout);
   }
   return outcome;

@@ -43,8 +43,8 @@ struct ProfilerOptions {
 struct Outcome {
   std::vector<Trial> trials;  // None if the request was cancelled.
   // The device is lost or still busy, or a kernel has written to the process's own memory.
-  bool device_is_spoilt = false;
-  std::optional<double> probe_ms;  // For the next Turn.
+  bool device_is_unusable = false;
+  std::optional<DeviceConditions> conditions;  // For the next Turn, if anything was timed.
 };
 
 // The device memory that flushing caches takes.

@@ -2,11 +2,11 @@
 #define HONE_TUNER_PROFILER_SUPERVISOR_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "absl/time/time.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/timing/device_conditions.h"
 
 namespace hone {
 
@@ -19,14 +19,11 @@ enum class Phase : uint8_t {
   kFinishing,  // The device is free for others.
 };
 
-// Leave to use the device.
+// Permission to use the device.
 struct Turn {
   bool cancelled = false;
   double time_to_beat_ms = kNoTimeToBeat;
-  // How long the clock_probe took when the clock was settled. None before the first warm-up.
-  std::optional<double> probe_ms;
-  // For how long the request has been paused since its last turn, while others were timed.
-  double paused_ms = 0;
+  DeviceConditions conditions;
 };
 
 // Watches over one request, and shares the device among many.

@@ -10,18 +10,27 @@ namespace {
 
 // How many times the time to beat the fastest of 1, 2, 3 or more launches must take to be out.
 constexpr std::array<double, 3> kLosingRatio = {5, 1.4, 1.1};
-// What a first launch may spend on loading its code.
-constexpr double kFirstLaunchSlack = 0.5;
+// Two launches agree if they are within this ratio.
+constexpr double kAgreement = 1.25;
+// A sample that takes this many times the fastest was disturbed.
+constexpr double kDisturbed = 1.5;
+// Sharing a processor delays a launch by less than this. Longer stalls rarely come twice running.
+constexpr double kMostInterference = 100;
+constexpr double kInterferenceDecay = 0.9;  // From one candidate to the next.
+// A loss that interference could explain is confirmed by this many launches, or this much time.
+constexpr size_t kLaunchesInDoubt = 8;
+constexpr double kTimeInDoubt = 250;
 constexpr double kStableMargin = 0.015;
 constexpr size_t kFewestSamples = 3;
 constexpr size_t kMostSamples = 20;
 // Slow kernels get few samples. The finals look at them again.
 constexpr double kSamplingBudget = 50;
 
-double LowerMedian(std::vector<double> values) {
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+// The lower median for 2 parts, the lower quartile for 4.
+double LowerQuantile(std::vector<double> values, int parts) {
+  const auto place = values.begin() + (std::ssize(values) - 1) / parts;
+  std::ranges::nth_element(values, place);
+  return *place;
 }
 
 // Student's t at 97.5%: tabled while it falls steeply, then within 0.3% by its series.
@@ -36,11 +45,13 @@ double StudentT(size_t degrees) {
 
 Estimate Summarize(std::span<const double> samples, double resolution) {
   std::vector<double> kept(samples.begin(), samples.end());
-  const double median = LowerMedian(kept);
+  const double median = LowerQuantile(kept, 2);
   std::vector<double> deviations = kept;
   for (double& deviation : deviations) deviation = std::abs(deviation - median);
-  const double sigma = 1.4826 * LowerMedian(deviations);
-  const double limit = median + std::max({4 * sigma, 1.01 * resolution, 0.15 * median});
+  const double sigma = 1.4826 * LowerQuantile(deviations, 2);
+  // On a loaded machine most samples can be disturbed, and then the median is one of them.
+  const double limit = std::min(median + std::max({4 * sigma, 1.01 * resolution, 0.15 * median}),
+                                2 * LowerQuantile(kept, 4) + 2.01 * resolution);
   std::erase_if(kept, [&](double sample) { return sample > limit; });
 
   const auto count = static_cast<double>(kept.size());
@@ -53,33 +64,46 @@ Estimate Summarize(std::span<const double> samples, double resolution) {
   return estimate;
 }
 
-SamplingRule::Verdict SamplingRule::AddFirstLaunch(double time) {
-  launches_.push_back(time);
-  return CannotWin() ? Verdict::kCannotWin : Verdict::kKeepSampling;
-}
-
 SamplingRule::Verdict SamplingRule::Add(double sample) {
   launches_.push_back(sample);
   samples_.push_back(sample);
-  if (CannotWin()) return Verdict::kCannotWin;
+  const bool losing = IsLosing();
+  if (losing && LossIsConfirmed()) return Verdict::kCannotWin;
   if (samples_.size() >= kMostSamples) return Verdict::kStable;
   const Estimate so_far = estimate();
   const bool precise = so_far.samples >= static_cast<int>(kFewestSamples) &&
                        so_far.margin <= kStableMargin * so_far.mean;
-  const bool costly =
-      samples_.size() >= 2 && so_far.mean * static_cast<double>(samples_.size()) >= kSamplingBudget;
+  const bool costly = !losing && samples_.size() >= 2 &&
+                      so_far.mean * static_cast<double>(samples_.size()) >= kSamplingBudget;
   return precise || costly ? Verdict::kStable : Verdict::kKeepSampling;
 }
 
 Estimate SamplingRule::estimate() const {
-  if (samples_.size() >= 2) return Summarize(samples_, resolution_);
-  return {.mean = std::ranges::min(launches_), .samples = 1};
+  return Summarize(samples_.size() >= 2 ? samples_ : launches_, resolution_);
 }
 
-bool SamplingRule::CannotWin() const {
+bool SamplingRule::IsLosing() const {
   const double ratio = kLosingRatio[std::min(launches_.size(), kLosingRatio.size()) - 1];
-  const double slack = resolution_ + (samples_.empty() ? kFirstLaunchSlack : 0);
-  return std::ranges::min(launches_) > ratio * time_to_beat_ + slack;
+  return std::ranges::min(launches_) > ratio * time_to_beat_ + resolution_;
+}
+
+bool SamplingRule::LossIsConfirmed() const {
+  if (launches_.size() < 2) return false;
+  const auto [fastest, slowest] = std::ranges::minmax(launches_);
+  if (fastest - time_to_beat_ <= 2 * InterferenceToExpect()) {
+    return launches_.size() >= kLaunchesInDoubt ||
+           (samples_.size() >= 2 &&
+            std::accumulate(samples_.begin(), samples_.end(), 0.0) >= kTimeInDoubt);
+  }
+  return launches_.size() > 2 || fastest >= kMostInterference ||
+         slowest <= kAgreement * fastest + resolution_;
+}
+
+double SamplingRule::InterferenceToExpect() const {
+  const double fastest = std::ranges::min(launches_);
+  const double slowest = samples_.empty() ? 0 : std::ranges::max(samples_);
+  const double seen = slowest > kDisturbed * fastest + resolution_ ? slowest - fastest : 0;
+  return std::max(std::min(seen, kMostInterference), kInterferenceDecay * interference_);
 }
 
 Batch PlanBatch(double launch_time, double tick) {

@@ -19,28 +19,38 @@ struct Estimate {
 // whole number of ticks. Samples within `resolution` of the median are never outliers.
 Estimate Summarize(std::span<const double> samples, double resolution);
 
-// Decides when a candidate has been timed often enough.
+// Decides when a candidate has been timed often enough. No candidate loses by one launch.
 class SamplingRule {
  public:
   enum class Verdict : uint8_t { kKeepSampling, kStable, kCannotWin };
 
-  SamplingRule(double time_to_beat, double resolution)
-      : time_to_beat_(time_to_beat), resolution_(resolution) {}
+  // `interference` is how much time other work may add to a sample. A loss by less than that takes
+  // more launches to confirm.
+  SamplingRule(double time_to_beat, double resolution, double interference = 0)
+      : time_to_beat_(time_to_beat), resolution_(resolution), interference_(interference) {}
 
-  // Takes the time of the launch that was verified. It may be slow for being the first, so it
-  // counts towards a loss but not towards the estimate, unless it stays alone.
-  Verdict AddFirstLaunch(double time);
+  // Takes the time of a launch that may be slow for being the first. It counts towards a loss, but
+  // towards the estimate only while there are fewer than two samples.
+  void AddFirstLaunch(double time) { launches_.push_back(time); }
 
-  // Interference only ever adds time, so a loss is judged on the fastest sample.
   Verdict Add(double sample);
+
+  // Whether the launches so far are too slow to win. Interference only ever adds time, so this is
+  // judged on the fastest. There must have been a launch.
+  bool IsLosing() const;
 
   Estimate estimate() const;
 
+  // The interference for the next candidate's rule: what these samples show, or else a little less
+  // than this rule was given.
+  double InterferenceToExpect() const;
+
  private:
-  bool CannotWin() const;
+  bool LossIsConfirmed() const;
 
   const double time_to_beat_;
   const double resolution_;
+  const double interference_;
   std::vector<double> launches_;  // With the first.
   std::vector<double> samples_;
 };

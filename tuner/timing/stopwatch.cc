@@ -24,6 +24,11 @@ constexpr int kMostRounds = 600;
 // The margins that are good enough for telling rivals apart, and for reporting a clear winner.
 constexpr double kMarginAmongRivals = 0.004;
 constexpr double kMarginAlone = 0.015;
+// With wider margins than this, two times that are 5% apart cannot be ranked.
+constexpr double kMarginToRank = 0.035;
+constexpr int kBudgetsWhenNoisy = 4;
+// A time that is far behind is still reported, as the default's is in the gain.
+constexpr double kMarginFarBehind = 0.1;
 
 void Append(std::vector<Command>& commands, const std::vector<Command>& more) {
   commands.insert(commands.end(), more.begin(), more.end());
@@ -75,8 +80,8 @@ absl::StatusOr<double> Stopwatch::TimeProbe(const Routine& clock_probe) const {
   return std::ranges::min(times);
 }
 
-bool Stopwatch::HasSlowed(double pace, double settled_probe_ms) const {
-  return pace > kSlowed * settled_probe_ms + tick_ms_;
+bool Stopwatch::HasSlowed(double probe_ms, double settled_probe_ms) const {
+  return probe_ms > kSlowed * settled_probe_ms + tick_ms_;
 }
 
 absl::StatusOr<double> Stopwatch::WarmUp(const Routine& load, const Routine& clock_probe,
@@ -91,16 +96,24 @@ absl::StatusOr<double> Stopwatch::WarmUp(const Routine& load, const Routine& clo
       HONE_ASSIGN_OR_RETURN(const double sample, Sample(load, {static_cast<int>(launches)}));
       fastest = std::min(fastest, sample);
     }
-    HONE_ASSIGN_OR_RETURN(const double pace, TimeProbe(clock_probe));
+    HONE_ASSIGN_OR_RETURN(const double probe_ms, TimeProbe(clock_probe));
     const absl::Duration spent = now_() - start;
     const bool up =
-        settled_probe_ms ? !HasSlowed(pace, *settled_probe_ms) : spent >= kShortestWarmUp;
-    // Past the limit, the device is throttled or shared, and this pace is the new normal.
-    if (spent >= kLongestWarmUp) return pace;
+        settled_probe_ms ? !HasSlowed(probe_ms, *settled_probe_ms) : spent >= kShortestWarmUp;
+    // Past the limit, the device is throttled or shared, and this speed is the new normal.
+    if (spent >= kLongestWarmUp) return probe_ms;
     if (up && (settled_probe_ms || fastest >= kSettled * previous))
-      return settled_probe_ms.value_or(pace);
+      return settled_probe_ms.value_or(probe_ms);
     previous = fastest;
   }
+}
+
+absl::StatusOr<bool> Stopwatch::ConfirmLoss(const Routine& routine, SamplingRule& rule) const {
+  while (rule.IsLosing()) {
+    HONE_ASSIGN_OR_RETURN(const double sample, Sample(routine, {}));
+    if (rule.Add(sample) != SamplingRule::Verdict::kKeepSampling) return rule.IsLosing();
+  }
+  return false;
 }
 
 absl::StatusOr<Estimate> Stopwatch::Measure(const Routine& routine, SamplingRule& rule) const {
@@ -114,15 +127,20 @@ absl::StatusOr<Estimate> Stopwatch::Measure(const Routine& routine, SamplingRule
 
 absl::StatusOr<std::vector<Estimate>> Stopwatch::Compare(std::span<const Routine> routines,
                                                          absl::Duration budget) const {
-  const absl::Time deadline = now_() + budget;
+  const absl::Time start = now_();
   std::vector<Batch> batches(routines.size());
   std::vector<std::vector<double>> samples(routines.size());
   std::vector<Estimate> estimates(routines.size());
-  std::vector<size_t> racing(routines.size());
-  std::iota(racing.begin(), racing.end(), 0);
+  std::vector<size_t> contenders(routines.size());
+  std::iota(contenders.begin(), contenders.end(), 0);
+  const auto all_within = [&](double margin) {
+    return std::ranges::all_of(contenders, [&](size_t index) {
+      return estimates[index].margin <= margin * estimates[index].mean;
+    });
+  };
 
   for (int round = 1; round <= kMostRounds; ++round) {
-    for (const size_t index : racing) {
+    for (const size_t index : contenders) {
       HONE_ASSIGN_OR_RETURN(const double sample, round == 1
                                                      ? Calibrate(routines[index], batches[index])
                                                      : Sample(routines[index], batches[index]));
@@ -130,22 +148,21 @@ absl::StatusOr<std::vector<Estimate>> Stopwatch::Compare(std::span<const Routine
       estimates[index] = Summarize(samples[index], tick_ms_);
     }
     // Nobody always runs first, or always after the same rival.
-    std::ranges::rotate(racing, racing.begin() + 1);
-    if (round % 2 == 0) std::ranges::reverse(racing);
-    if (round >= kFewestRounds && now_() >= deadline) break;
+    std::ranges::rotate(contenders, contenders.begin() + 1);
+    if (round % 2 == 0) std::ranges::reverse(contenders);
+    const absl::Duration allowed = all_within(kMarginToRank) ? budget : kBudgetsWhenNoisy * budget;
+    if (round >= kFewestRounds && now_() - start >= allowed) break;
 
     const Estimate leader = std::ranges::min(estimates, {}, &Estimate::mean);
-    std::erase_if(racing, [&](size_t index) {
+    std::erase_if(contenders, [&](size_t index) {
       const Estimate& estimate = estimates[index];
-      if (round >= 3 && estimate.mean > 2 * leader.mean) return true;
+      if (estimate.samples < 3 || estimate.margin > kMarginFarBehind * estimate.mean) return false;
+      if (std::ranges::min(samples[index]) > 2 * leader.mean) return true;
       return round >= kRoundsBeforeDropping &&
              estimate.mean - leader.mean > 1.6 * std::hypot(estimate.margin, leader.margin);
     });
-    const double enough = racing.size() > 1 ? kMarginAmongRivals : kMarginAlone;
-    const bool precise = std::ranges::all_of(racing, [&](size_t index) {
-      return estimates[index].margin <= enough * estimates[index].mean;
-    });
-    if (racing.empty() || (round >= kRoundsBeforeDropping && precise)) break;
+    const double enough = contenders.size() > 1 ? kMarginAmongRivals : kMarginAlone;
+    if (contenders.empty() || (round >= kRoundsBeforeDropping && all_within(enough))) break;
   }
   return estimates;
 }

@@ -31,21 +31,27 @@ class Stopwatch {
   Stopwatch(CommandRunner run, double tick_ms, std::function<absl::Time()> now = absl::Now)
       : run_(std::move(run)), tick_ms_(tick_ms), now_(std::move(now)) {}
 
-  // Keeps the device busy with `load` until its clock has settled, or is back at an earlier pace.
-  // Returns the pace then.
+  double tick_ms() const { return tick_ms_; }
+
+  // Keeps the device busy with `load` until its clock has settled, or until the probe is as fast as
+  // `settled_probe_ms` again. Returns the probe's time then.
   absl::StatusOr<double> WarmUp(const Routine& load, const Routine& clock_probe,
                                 std::optional<double> settled_probe_ms) const;
 
   // The time of a fixed piece of work, which shows the state of the device's clock. A GPU can slow
   // down fivefold between two trials, and then stay there for as long as its load is light.
   absl::StatusOr<double> TimeProbe(const Routine& clock_probe) const;
-  bool HasSlowed(double pace, double settled_probe_ms) const;
+  bool HasSlowed(double probe_ms, double settled_probe_ms) const;
 
-  // Samples until the rule is content.
+  // Launches for as long as the rule finds the routine losing. Returns whether it has lost.
+  absl::StatusOr<bool> ConfirmLoss(const Routine& routine, SamplingRule& rule) const;
+
+  // Samples until the rule has reached a verdict.
   absl::StatusOr<Estimate> Measure(const Routine& routine, SamplingRule& rule) const;
 
   // Samples in turns, so that drift falls on all alike, until the fastest is known or `budget` is
-  // spent. Those that are clearly behind drop out early.
+  // spent. Those that are clearly behind drop out early. If the times are still too noisy to rank
+  // then, it goes on for up to four times the budget.
   absl::StatusOr<std::vector<Estimate>> Compare(std::span<const Routine> routines,
                                                 absl::Duration budget) const;
 

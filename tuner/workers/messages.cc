@@ -23,7 +23,7 @@ HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, le
                     compare_seconds, id)
 HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
                     reference, compile, measure, elapsed, measurements, failed_shape)
-HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_spoilt, pace)
+HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_unusable, conditions)
 
 namespace message {
 

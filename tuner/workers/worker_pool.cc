@@ -221,7 +221,6 @@ void WorkerPool::GrantTurns() {
       assignment->has_turn = true;
       assignment->deadline = absl::Now() + kOpenTimeout;
       turn = history_.NextTurn(job.request, job.workload_id);
-      turn.paused_ms = absl::ToDoubleMilliseconds(std::exchange(assignment->paused, {}));
     }
     assignment->ticket.reset();
     grants.emplace_back(worker, message::Grant{job.id, turn});
@@ -245,10 +244,7 @@ void WorkerPool::PauseAllBut(const Worker* timing) {
     }
     const absl::Duration paused = now - *std::exchange(worker.paused_since, std::nullopt);
     worker.ready_by += paused;
-    for (Assignment& assignment : worker.assignments) {
-      assignment.deadline += paused;
-      if (!assignment.ticket) assignment.paused += paused;
-    }
+    for (Assignment& assignment : worker.assignments) assignment.deadline += paused;
   }
 }
 

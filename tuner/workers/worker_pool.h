@@ -75,7 +75,6 @@ class WorkerPool : public Evaluator {
     bool has_turn = false;
     bool abandoned = false;  // Nobody wants its result.
     std::string code;
-    absl::Duration paused;
   };
 
   struct Worker {

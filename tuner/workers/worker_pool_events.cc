@@ -117,7 +117,7 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     return LoseWorker(worker, finished.status);
   }
   std::vector<Trial>& trials = finished.outcome.trials;
-  const bool spoilt = finished.outcome.device_is_spoilt || !finished.status.ok();
+  const bool unusable = finished.outcome.device_is_unusable || !finished.status.ok();
   const auto crashed = std::ranges::find(trials, TrialStatus::kCrashed, &Trial::status);
   const auto transient = std::ranges::find_if(trials, &Trial::transient);
   if (assignment.abandoned) {
@@ -126,7 +126,7 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     error_ = finished.status;
   } else if (trials.size() != assignment.job.request.configs.size()) {
     return HandleExit(worker);
-  } else if (spoilt && SplitVerification(assignment.job)) {
+  } else if (unusable && SplitVerification(assignment.job)) {
     // Its configurations run again, one by one.
   } else if (crashed != trials.end()) {
     // Only its own launch was on the device, but an earlier one may have damaged that.
@@ -142,7 +142,7 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
   const bool has_grown =
       worker.growth.HasGrown(worker.process->OwnBytes(), assignment.job.workload_id, size_.threads);
   worker.assignments.remove_if([&](const Assignment& held) { return &held == &assignment; });
-  if (spoilt || has_grown) Retire(worker);
+  if (unusable || has_grown) Retire(worker);
 }
 
 void WorkerPool::CheckDeadlines(Worker& worker) {
