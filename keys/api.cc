@@ -23,7 +23,8 @@ __kernel void $NAME($SCALARS$BUFFERS))",
                                     .output_buffer = "__global $TYPE* $NAME",
                                     .between_buffers = ", "};
 
-constexpr auto kVulkanEndings = std::to_array<std::string_view>({".comp", ".glsl", ".spv"});
+constexpr auto kVulkanEndings =
+    std::to_array<std::string_view>({".comp", ".glsl", ".hlsl", ".spv"});
 constexpr KernelDialect kGlsl = {
     .prologue = R"(#version 450
 #define FUNCTION

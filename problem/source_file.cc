@@ -6,7 +6,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "hone/backends/compiler_options.h"
 #include "hone/backends/kernel_source.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -21,6 +23,7 @@ constexpr size_t kMaxSourceBytes = size_t{16} << 20;
 constexpr size_t kMaxIncludeDepth = 64;
 constexpr int kMaxIncludes = 10'000;
 constexpr size_t kMaxIncludeFolders = 64;
+constexpr size_t kMaxFiles = 64;
 
 // Whether a block comment is open at the end of `line`.
 bool EndsInComment(std::string_view line, bool in_comment) {
@@ -42,10 +45,33 @@ std::string LineDirective(int line, const fs::path& file) {
                       "\"\n");
 }
 
+// Whether the line only opens or closes a C++ raw string, as in kernels that a host program
+// #includes. No such line is OpenCL C or GLSL.
+bool IsRawStringWrapper(std::string_view line) {
+  static constexpr LazyRE2 kWrapper = {R"re((?:\s*(?:R"\w*\(|\)\w*"[;,]?))+\s*(?://.*)?)re",
+                                       RE2::Latin1};
+  return (line.starts_with("R\"") || line.starts_with(')')) && RE2::FullMatch(line, *kWrapper);
+}
+
 class IncludeExpander {
  public:
   IncludeExpander(const FileReader& read, std::vector<fs::path> folders)
       : read_(read), folders_(std::move(folders)) {}
+
+  // Appends one of several files. Its #version, which must come first, moves to the top.
+  absl::Status ExpandPart(const fs::path& file, std::string_view bytes) {
+    static constexpr LazyRE2 kVersion = {R"((?m)^[ \t]*(#[ \t]*version[ \t]+\d+[ \t]*\w*))",
+                                         RE2::Latin1};
+    HONE_RETURN_IF_ERROR(CheckSize(file, bytes));
+    std::string before = std::exchange(code_, LineDirective(1, file));
+    HONE_RETURN_IF_ERROR(Expand(file, bytes));
+    if (std::string version; RE2::PartialMatch(code_, *kVersion, &version)) {
+      RE2::Replace(&code_, *kVersion, "");
+      if (!std::exchange(has_version_, true)) before.insert(0, version + "\n");
+    }
+    code_.insert(0, before);
+    return absl::OkStatus();
+  }
 
   // Appends the file. Conditionals stay for the compiler, which also deals with include guards.
   absl::Status Expand(const fs::path& file, std::string_view bytes) {
@@ -74,6 +100,8 @@ class IncludeExpander {
                         LineDirective(number + 1, file));
         closing = "#endif\n";
         ++open_.back().conditionals;
+      } else if (!in_comment && IsRawStringWrapper(rest)) {
+        code_ += '\n';
       } else {
         if (word.starts_with("if")) ++open_.back().conditionals;
         if (word.starts_with("endif")) --open_.back().conditionals;
@@ -105,6 +133,13 @@ class IncludeExpander {
         absl::StrCat(open_.back().path.string(), ":", open_.back().line, ": ", parts...));
   }
 
+  absl::Status CheckSize(const fs::path& file, std::string_view bytes) const {
+    if (bytes_ + bytes.size() <= kMaxSourceBytes) return absl::OkStatus();
+    const std::string cause = absl::StrCat(
+        "with its includes, the source is larger than the limit of ", kMaxSourceBytes, " bytes");
+    return open_.empty() ? At(file.string(), absl::InvalidArgumentError(cause)) : Error(cause);
+  }
+
   // An include that cannot be expanded becomes an #error, since it may stand in a branch that is
   // never compiled.
   absl::Status Include(const std::string& name) {
@@ -130,10 +165,7 @@ class IncludeExpander {
       const absl::StatusOr<std::string> bytes = read_(file, kMaxSourceBytes);
       if (absl::IsNotFound(bytes.status())) continue;
       if (!bytes.ok()) return Error(bytes.status().message());
-      if (bytes_ + bytes->size() > kMaxSourceBytes) {
-        return Error("with its includes, the source is larger than the limit of ", kMaxSourceBytes,
-                     " bytes");
-      }
+      HONE_RETURN_IF_ERROR(CheckSize(file, *bytes));
       code_ += LineDirective(1, file);
       return Expand(file, *bytes);
     }
@@ -148,8 +180,46 @@ class IncludeExpander {
   std::map<fs::path, size_t> numbers_;
   int includes_ = 0;
   size_t bytes_ = 0;
+  bool has_version_ = false;
   std::string code_;
 };
+
+// Moves the folders of the -I options out of `options`. An item without -I stays as it is written,
+// because the text is part of the program's fingerprint.
+absl::StatusOr<std::vector<fs::path>> TakeIncludeFolders(const fs::path& base,
+                                                         std::vector<std::string>& options) {
+  std::vector<fs::path> folders;
+  bool folder_follows = false;
+  for (const std::string& option : std::exchange(options, {})) {
+    // As in a list of a program's arguments, the item after a lone -I is one folder.
+    if (std::exchange(folder_follows, false)) {
+      folders.push_back(base / option);
+      continue;
+    }
+    HONE_ASSIGN_OR_RETURN(const std::vector<std::string> words, ShellWords(option));
+    std::vector<std::string> others;
+    for (const std::string& word : words) {
+      if (std::exchange(folder_follows, word == "-I")) {
+        folders.push_back(base / word);
+      } else if (!word.starts_with("-I")) {
+        others.push_back(ShellQuoted(word));
+      } else if (!folder_follows) {
+        folders.push_back(base / word.substr(2));
+      }
+    }
+    if (others.size() == words.size()) {
+      options.push_back(option);
+    } else if (!others.empty()) {
+      options.push_back(absl::StrJoin(others, " "));
+    }
+  }
+  if (folder_follows) return absl::InvalidArgumentError("the option -I needs a folder");
+  if (folders.size() > kMaxIncludeFolders) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("more -I options than the limit of ", kMaxIncludeFolders));
+  }
+  return folders;
+}
 
 }  // namespace
 
@@ -170,29 +240,33 @@ std::optional<Api> ApiOfSource(const fs::path& file) {
 
 absl::StatusOr<Source> ReadSource(const fs::path& folder, const std::string& name,
                                   const std::vector<std::string>& options, const FileReader& read) {
-  const fs::path file = (folder / name).lexically_normal();
-  Source source = {.name = file.filename().string()};
-  std::vector<fs::path> include_folders;
-  for (size_t at = 0; at < options.size(); ++at) {
-    if (options[at] == "-I" && at + 1 < options.size()) {
-      include_folders.push_back(folder / options[++at]);
-    } else if (options[at].starts_with("-I")) {
-      include_folders.push_back(folder / absl::StripAsciiWhitespace(options[at].substr(2)));
+  return ReadSources(folder, {name}, options, read);
+}
+
+absl::StatusOr<Source> ReadSources(const fs::path& folder, const std::vector<std::string>& names,
+                                   const std::vector<std::string>& options,
+                                   const FileReader& read) {
+  if (names.empty()) return absl::InvalidArgumentError("a source needs a file");
+  if (names.size() > kMaxFiles) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a source has more files than the limit of ", kMaxFiles));
+  }
+  Source source = {.name = fs::path(names.back()).filename().string(), .options = options};
+  HONE_ASSIGN_OR_RETURN(std::vector<fs::path> folders, TakeIncludeFolders(folder, source.options));
+  IncludeExpander expander(read, std::move(folders));
+  for (const std::string& name : names) {
+    const fs::path file = (folder / name).lexically_normal();
+    HONE_ASSIGN_OR_RETURN(std::string bytes, read(file, kMaxSourceBytes));
+    if (!IsSpirv(bytes)) {
+      HONE_RETURN_IF_ERROR(names.size() == 1 ? expander.Expand(file, bytes)
+                                             : expander.ExpandPart(file, bytes));
+    } else if (names.size() == 1) {
+      expander.code() = std::move(bytes);
     } else {
-      source.options.push_back(options[at]);
+      return absl::InvalidArgumentError(
+          absl::StrCat(name, " is SPIR-V, which cannot be joined with other files; give it alone"));
     }
   }
-  if (include_folders.size() > kMaxIncludeFolders) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("more -I options than the limit of ", kMaxIncludeFolders));
-  }
-  HONE_ASSIGN_OR_RETURN(std::string bytes, read(file, kMaxSourceBytes));
-  if (IsSpirv(bytes)) {
-    source.code = Share(std::move(bytes));
-    return source;
-  }
-  IncludeExpander expander(read, std::move(include_folders));
-  HONE_RETURN_IF_ERROR(expander.Expand(file, bytes));
   source.code = Share(std::move(expander.code()));
   return source;
 }

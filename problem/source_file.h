@@ -28,14 +28,21 @@ absl::StatusOr<std::string> ReadProblemText(const std::filesystem::path& path,
 // By the ending of the file's name.
 std::optional<Api> ApiOfSource(const std::filesystem::path& file);
 
-// Reads OpenCL C, GLSL or SPIR-V, with every #include replaced by its file. That way the
+// Reads OpenCL C, GLSL, HLSL or SPIR-V, with every #include replaced by its file. That way the
 // fingerprint covers the includes, and so do drivers' own caches, which may overlook them.
 //
 // Includes are looked for beside the including file, and then in the folders of the -I options,
-// which are relative to `folder` as `name` is. The result keeps the other options.
+// which are relative to `folder` as `name` is. The result keeps the other options. Options are
+// split into words as a shell splits them.
 absl::StatusOr<Source> ReadSource(const std::filesystem::path& folder, const std::string& name,
                                   const std::vector<std::string>& options,
                                   const FileReader& read = ReadFile);
+
+// The same for files that are compiled as one text, in this order. The last one names the source.
+absl::StatusOr<Source> ReadSources(const std::filesystem::path& folder,
+                                   const std::vector<std::string>& names,
+                                   const std::vector<std::string>& options,
+                                   const FileReader& read = ReadFile);
 
 }  // namespace hone
 

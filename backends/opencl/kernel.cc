@@ -23,6 +23,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "hone/backends/checks.h"
+#include "hone/backends/compiler_options.h"
 #include "hone/backends/device.h"
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/opencl/cl.h"
@@ -38,11 +39,11 @@ namespace hone::opencl {
 namespace {
 
 // Macros go into the text because drivers split -D options at spaces, each in its own way.
-std::string FullText(const KernelSource& source) {
+std::string FullText(const KernelSource& source, const CompilerOptions& options) {
   const std::vector<Definition> macros =
       MacroFilter(*source.code).Mentioned(source.definitions, source.options);
-  return absl::StrCat(DefineLines(macros), "#line 1 \"", absl::CEscape(source.name), "\"\n",
-                      *source.code);
+  return absl::StrCat(DefineLines(options.macros), DefineLines(macros), "#line 1 \"",
+                      absl::CEscape(source.name), "\"\n", *source.code);
 }
 
 cl_program CreateProgram(const Context& context, const std::string& text, std::string_view binary,
@@ -103,8 +104,9 @@ absl::StatusOr<std::unique_ptr<Kernel>> OpenClKernel::Create(const Context& cont
                                                              const KernelSource& source,
                                                              std::string_view binary) {
   HONE_RETURN_IF_ERROR(CheckSource(source, context.info.limits));
-  const std::string text = FullText(source);
-  HONE_ASSIGN_OR_RETURN(OwnedProgram program, Build(context, text, binary, source.options));
+  HONE_ASSIGN_OR_RETURN(const CompilerOptions options, CompilerOptions::Parse(source.options));
+  const std::string text = FullText(source, options);
+  HONE_ASSIGN_OR_RETURN(OwnedProgram program, Build(context, text, binary, options.others));
   HONE_ASSIGN_OR_RETURN(OwnedKernel handle, FindKernel(program.get(), source.entry));
   std::unique_ptr<OpenClKernel> kernel(
       new OpenClKernel(context, source, text, std::move(program), std::move(handle)));

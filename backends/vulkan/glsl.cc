@@ -11,12 +11,12 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "hone/backends/compiler_options.h"
 #include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/hlsl.h"
 #include "hone/backends/vulkan/specialization.h"
 #include "hone/util/status_macros.h"
 #include "shaderc/shaderc.hpp"
@@ -35,6 +35,7 @@ struct Settings {
   shaderc::CompileOptions options;
   // Left until after specialization, since optimizing strips the constants' names.
   bool optimize = false;
+  bool is_hlsl = false;
 };
 
 absl::Status SetTarget(std::string_view name, uint32_t api_version, Settings& settings) {
@@ -52,12 +53,10 @@ absl::Status SetTarget(std::string_view name, uint32_t api_version, Settings& se
 absl::Status Apply(std::string_view option, uint32_t api_version, Settings& settings) {
   if (absl::ConsumePrefix(&option, "--target-env="))
     return SetTarget(option, api_version, settings);
-  if (absl::ConsumePrefix(&option, "-D")) {
-    const std::pair<std::string, std::string> macro =
-        absl::StrSplit(option, absl::MaxSplits('=', 1));
-    settings.options.AddMacroDefinition(macro.first, macro.first == option ? "1" : macro.second);
-  } else if (option == "-O" || option == "-Os" || option == "-O0") {
+  if (option == "-O" || option == "-Os" || option == "-O0") {
     settings.optimize = option != "-O0";
+  } else if (option == "-xhlsl" || option == "-xglsl") {
+    settings.is_hlsl = option == "-xhlsl";
   } else if (option == "-w") {
     settings.options.SetSuppressWarnings();
   } else if (option == "-Werror") {
@@ -65,7 +64,7 @@ absl::Status Apply(std::string_view option, uint32_t api_version, Settings& sett
   } else if (!option.starts_with("-cl-")) {  // A launch's options serve both APIs.
     return absl::InvalidArgumentError(
         absl::StrCat("unknown GLSL option ", option,
-                     " (known: -DNAME=VALUE, -O, -O0, -w, -Werror, --target-env=)"));
+                     " (known: -DNAME=VALUE, -O, -O0, -w, -Werror, -x hlsl, --target-env=)"));
   }
   return absl::OkStatus();
 }
@@ -73,13 +72,18 @@ absl::Status Apply(std::string_view option, uint32_t api_version, Settings& sett
 absl::Status Configure(const KernelSource& source, std::span<const Definition> macros,
                        uint32_t api_version, Settings& settings) {
   settings.options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
-  for (const Definition& macro : macros)
+  settings.is_hlsl = absl::EndsWithIgnoreCase(source.name, ".hlsl");
+  HONE_ASSIGN_OR_RETURN(CompilerOptions options, CompilerOptions::Parse(source.options));
+  options.macros.insert(options.macros.begin(), macros.begin(), macros.end());
+  for (const Definition& macro : options.macros) {
     settings.options.AddMacroDefinition(macro.name, macro.value);
-  const std::string options =
-      absl::StrReplaceAll(absl::StrJoin(source.options, " "), {{"-D ", "-D"}});
-  for (const std::string_view option : absl::StrSplit(options, ' ', absl::SkipEmpty())) {
+  }
+  for (size_t at = 0; at < options.others.size(); ++at) {
+    std::string option = options.others[at];
+    if (option == "-x" && at + 1 < options.others.size()) option += options.others[++at];
     HONE_RETURN_IF_ERROR(Apply(option, api_version, settings));
   }
+  if (settings.is_hlsl) ConfigureHlsl(*source.code, settings.options);
   return absl::OkStatus();
 }
 
@@ -95,8 +99,11 @@ absl::StatusOr<Shader> CompileGlsl(const KernelSource& source, std::span<const D
                                    uint32_t api_version) {
   Settings settings;
   HONE_RETURN_IF_ERROR(Configure(source, macros, api_version, settings));
+  const char* entry = settings.is_hlsl && !source.entry.empty() ? source.entry.c_str() : "main";
+  // shaderc optimizes HLSL to make it legal, which would strip the constants' and buffers' names.
+  if (settings.is_hlsl) settings.options.SetGenerateDebugInfo();
   const shaderc::SpvCompilationResult result = Compiler().CompileGlslToSpv(
-      *source.code, shaderc_compute_shader, source.name.c_str(), settings.options);
+      *source.code, shaderc_compute_shader, source.name.c_str(), entry, settings.options);
   HONE_RETURN_IF_ERROR(StatusOf(result));
   return Shader{
       .words = {result.begin(), result.end()}, .is_from_glsl = true, .optimize = settings.optimize};

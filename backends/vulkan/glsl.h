@@ -9,8 +9,9 @@
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/vulkan/specialization.h"
 
-// The GLSL front end. Both functions are thread-safe. They take `macros` in place of the source's
-// definitions, and `api_version` is the newest Vulkan that the source's options may ask for.
+// The front end for GLSL and HLSL. Both functions are thread-safe. They take `macros` in place of
+// the source's definitions, and `api_version` is the newest Vulkan that the source's options may
+// ask for.
 
 namespace hone::vulkan {
 

@@ -18,7 +18,7 @@
 namespace hone::vulkan {
 namespace {
 
-constexpr LazyRE2 kDeclaration = {R"(\bconstant_id\b[^;]*?\)[\s\w]*\s(\w+)\s*=)"};
+constexpr LazyRE2 kDeclaration = {R"(\bconstant_id\b[^;]*?\)[\]\s\w]*\s(\w+)\s*=)"};
 constexpr LazyRE2 kCondition = {R"(\s*#\s*(ifdef|ifndef|if|elif)\b(.*))"};
 constexpr LazyRE2 kDefined = {R"(\bdefined\b[\s(]*\w+)"};
 constexpr LazyRE2 kMarker = {R"(\bhone_tests\s+(\w+))"};

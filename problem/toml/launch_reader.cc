@@ -3,11 +3,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "hone/problem/source_file.h"
+#include "hone/problem/source_overrides.h"
 
 namespace hone {
 namespace {
 
 using Node = toml::node;
+
+// Each name costs a pass over the source.
+constexpr size_t kMaxOverrides = 64;
 
 // The API's entry if `node` is a table with one per API, and otherwise `node` itself.
 const Node* ForApi(TomlReader& reader, const Node* node, std::string_view what, Api api) {
@@ -16,7 +20,8 @@ const Node* ForApi(TomlReader& reader, const Node* node, std::string_view what, 
 }
 
 std::optional<Api> ApiOfFile(TomlReader& reader, const Node* node) {
-  const std::string name = reader.Text(node, "source");
+  const std::vector<std::string> names = reader.Texts(node, "source");
+  const std::string name = names.empty() ? "" : names.back();
   if (const std::optional<Api> api = ApiOfSource(name)) return api;
   const auto choice = [&](std::string* out, const ApiTraits& traits) {
     absl::StrAppend(out, "{ ", traits.name, " = \"", name, "\" }");
@@ -26,12 +31,30 @@ std::optional<Api> ApiOfFile(TomlReader& reader, const Node* node) {
   return {};
 }
 
+void ReadOverrides(TomlReader& reader, const toml::table& table, LaunchSpec& launch) {
+  for (const std::string_view key : {"override", "ifdef"}) {
+    const Node* node = table.get(key);
+    const std::vector<std::string> names = reader.Texts(node, key);
+    if (names.size() > kMaxOverrides) {
+      reader.Fail(node, absl::StrCat("more names in ", key, " than the limit of ", kMaxOverrides));
+    }
+    for (const std::string& name : names) {
+      if (!reader.status().ok()) return;
+      const absl::Status status = key == "ifdef"    ? DefineOnlyIfTrue(name, launch)
+                                  : name == "local" ? OverrideWorkgroupSize(launch)
+                                                    : OverrideMacro(name, launch);
+      if (!status.ok()) reader.Fail(node, status.message());
+    }
+  }
+}
+
 }  // namespace
 
 LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
-  const toml::table& table = reader.Table(node, "a launch",
-                                          {"source", "entry", "local", "groups", "when",
-                                           "subgroup_size", "defines", "options", "arguments"});
+  const toml::table& table =
+      reader.Table(node, "a launch",
+                   {"source", "entry", "local", "groups", "when", "subgroup_size", "defines",
+                    "options", "arguments", "override", "ifdef"});
   LaunchSpec launch = {.entry = reader.Text(table.get("entry"), "entry"),
                        .origin = reader.Place(node)};
   const Node* sources = reader.Required(table, "source");
@@ -44,7 +67,7 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
     if (!reader.status().ok()) break;
     launch.sources[api] = reader.Take(
         source,
-        ReadSource(reader.folder(), reader.Text(source, "source"), options, reader.files()));
+        ReadSources(reader.folder(), reader.Texts(source, "source"), options, reader.files()));
   }
   launch.local = reader.Formulas(reader.Required(table, "local"), "local");
   launch.groups = reader.Formulas(reader.Required(table, "groups"), "groups");
@@ -55,6 +78,7 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
   }
   if (table.contains("arguments"))
     launch.arguments = reader.Texts(table.get("arguments"), "arguments");
+  ReadOverrides(reader, table, launch);
   return launch;
 }
 
