@@ -80,7 +80,7 @@ absl::Status CheckSize(const Problem& problem) {
 }
 
 // Brings in the environment and the defaults.
-absl::Status Settle(const Device& device, DispatchOptions& options) {
+absl::Status CompleteOptions(const Device& device, DispatchOptions& options) {
   AutoTuningConfig& tuning = options.tuning;
   HONE_ASSIGN_OR_RETURN(options.policy, ChoosePolicy(options.policy));
   HONE_ASSIGN_OR_RETURN(tuning.cache_dir, ChooseCacheRoot(tuning.cache_dir));
@@ -114,7 +114,7 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, 
   HONE_RETURN_IF_ERROR(Validate(problem));
   HONE_RETURN_IF_ERROR(At(problem.name, CheckSize(problem)));
   HONE_RETURN_IF_ERROR(RequireSource(problem, device.info().adapter.api));
-  HONE_RETURN_IF_ERROR(At(problem.name, Settle(device, options)));
+  HONE_RETURN_IF_ERROR(At(problem.name, CompleteOptions(device, options)));
   // Finds bad limits now, where a search would only leave a line in the log.
   HONE_RETURN_IF_ERROR(CheckTunable(problem, options.tuning));
   auto owned = std::make_unique<const Problem>(std::move(problem));
@@ -163,6 +163,11 @@ absl::Status Dispatcher::Launch(Stream stream, absl::Span<const int64_t> shape,
 
 absl::Status Dispatcher::LaunchSteps(Stream stream, absl::Span<const int64_t> shape,
                                      absl::Span<const KernelArgument> arguments) {
+  if (stream.handle == nullptr && !stream.is_blocking()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(problem_->name, ": the stream is null; pass a queue or a command buffer, or ",
+                     "Stream::Blocking() to run the call and wait for it"));
+  }
   Row row;
   if (shape.size() != rank_ || !table_.Find(shape, {row.words(), row_words_})) {
     HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, row));
@@ -186,7 +191,7 @@ absl::Status Dispatcher::LaunchSteps(Stream stream, absl::Span<const int64_t> sh
     Room<KernelArgument> room;
     Bind(step.feeds, row, arguments.data(), scratch.values.data(), room.values.data());
     const std::span bound(room.values.data(), step.feeds.size());
-    if (stream.handle == nullptr) {
+    if (stream.is_blocking()) {
       blocking.emplace_back(LaunchCommand{step.kernel, groups, {bound.begin(), bound.end()}});
       continue;
     }

@@ -22,16 +22,20 @@ class Router;
 
 // Where a call's launches go.
 struct Stream {
-  // A cl_command_queue, or a VkCommandBuffer that is being recorded.
+  // A cl_command_queue, or a VkCommandBuffer that is being recorded. A call on a null one fails.
   Stream(void* handle) : handle(handle), lane(handle) {}
   // Command buffers that all go to one VkQueue may say so, and then share their scratch buffers.
   Stream(void* handle, const void* queue) : handle(handle), lane(queue) {}
 
   // None: the call runs on the device's own queue, and returns when it has ended.
-  static Stream Blocking() { return {nullptr}; }
+  static Stream Blocking() { return {nullptr, &kBlockingLane}; }
+  bool is_blocking() const { return lane == &kBlockingLane; }
 
   void* handle;
-  const void* lane;
+  const void* lane;  // Streams with the same lane share scratch buffers.
+
+ private:
+  static constexpr char kBlockingLane = 0;  // Only its address matters.
 };
 
 // Launches one problem's fastest known configuration for each call's shape. Thread-safe.

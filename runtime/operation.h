@@ -45,12 +45,12 @@ class AutotuneOperationSet {
   using Agreement = std::function<bool(const Rehearsed& reference, const Rehearsed& result)>;
 
   AutotuneOperationSet(std::string name, Key key)
-      : name_(std::move(name)), key_(std::move(key)), members_hash_(absl::HashOf(name_)) {}
+      : name_(std::move(name)), key_(std::move(key)), operations_hash_(absl::HashOf(name_)) {}
 
   // The first of the highest priority is the default, and the first that works is the reference.
   AutotuneOperationSet& Add(Operation operation, const Priority& priority = nullptr) {
     priorities_.push_back(priority ? priority(key_) : 0);
-    members_hash_ += absl::HashOf(operation.name, operation.version);
+    operations_hash_ += absl::HashOf(operation.name, operation.version);
     operations_.push_back(std::move(operation));
     return *this;
   }
@@ -80,14 +80,14 @@ class AutotuneOperationSet {
   const std::vector<Operation>& operations() const { return operations_; }
   const std::vector<int>& priorities() const { return priorities_; }
   // Tells sets apart within one process, whatever their order.
-  size_t members_hash() const { return members_hash_; }
+  size_t operations_hash() const { return operations_hash_; }
 
   Operation Take(size_t index) && { return std::move(operations_[index]); }
 
  private:
   std::string name_;
   Key key_;
-  size_t members_hash_;
+  size_t operations_hash_;
   std::vector<Operation> operations_;
   std::vector<int> priorities_;
   Agreement agreement_;

@@ -65,7 +65,7 @@ class OperationTuner {
   typename AutotuneOperation<Out>::Result Execute(const AutotuneOperationSet<Key, Out>& set) {
     Entry* entry = EntryOf(set, ranker_->tunes());
     if (entry == nullptr) {
-      HONE_ASSIGN_OR_RETURN(const Ranking guess, ranker_->Decide(ContestOf(set)));
+      HONE_ASSIGN_OR_RETURN(const Ranking guess, ranker_->Decide(Erase(set)));
       return RunFirstThatWorks(set, guess);
     }
     if (entry->state.load(std::memory_order_acquire) == State::kUnknown) {
@@ -88,7 +88,7 @@ class OperationTuner {
     Ranking ranking;  // Never changes once the state is known.
   };
 
-  using Identity = std::pair<Key, size_t>;  // With the hash of a set's members.
+  using Identity = std::pair<Key, size_t>;  // With the hash of a set's operations.
 
   static constexpr size_t kKeysAtHand = 16384;
 
@@ -128,15 +128,15 @@ class OperationTuner {
   template <typename Set>
   Entry* EntryOf(const Set& set, bool will_be_tuned) {
     const std::array hashes = {static_cast<int64_t>(absl::HashOf(set.key())),
-                               static_cast<int64_t>(set.members_hash())};
+                               static_cast<int64_t>(set.operations_hash())};
     uint64_t found = 0;
     if (at_hand_.Find(hashes, {&found, 1}) && PointerIn<Entry>(found)->key == set.key()) {
       return PointerIn<Entry>(found);
     }
-    const Identity identity(set.key(), set.members_hash());
+    const Identity identity(set.key(), set.operations_hash());
     const std::scoped_lock lock(mutex_);
     if (entries_.size() >= kKeysAtHand && !will_be_tuned && !entries_.contains(identity) &&
-        !ranker_->Recall(ContestOf(set))) {
+        !ranker_->Recall(Erase(set))) {
       return nullptr;
     }
     Entry* entry = &entries_.try_emplace(identity, set.key()).first->second;
@@ -146,12 +146,12 @@ class OperationTuner {
   }
 
   template <typename Set>
-  static Contest ContestOf(const Set& set) {
-    Contest contest = {.name = set.name()};
+  static ErasedOperationSet Erase(const Set& set) {
+    ErasedOperationSet erased = {.name = set.name()};
     if constexpr (requires { set.key().ToString(); }) {
-      contest.key = set.key().ToString();
+      erased.key = set.key().ToString();
     } else {
-      contest.key = absl::StrCat(set.key());
+      erased.key = absl::StrCat(set.key());
     }
     const auto reference = std::make_shared<std::optional<typename Set::Rehearsed>>();
     for (const auto& operation : set.operations()) {
@@ -171,17 +171,17 @@ class OperationTuner {
         }
         return absl::OkStatus();
       };
-      contest.entrants.push_back(
-          {operation.name, operation.version, set.priorities()[contest.entrants.size()], rehearse});
+      erased.operations.push_back({operation.name, operation.version,
+                                   set.priorities()[erased.operations.size()], rehearse});
     }
-    return contest;
+    return erased;
   }
 
   // The caller holds the entry's mutex. Returns whether its state is known now.
   template <typename Set>
   bool Recall(const Set& set, Entry& entry) {
     if (entry.state != State::kUnknown) return true;
-    std::optional<Ranking> ranking = ranker_->Recall(ContestOf(set));
+    std::optional<Ranking> ranking = ranker_->Recall(Erase(set));
     if (!ranking) return false;
     entry.ranking = *std::move(ranking);
     entry.state = State::kDecided;
@@ -192,7 +192,7 @@ class OperationTuner {
   absl::Status Decide(const Set& set, Entry& entry) {
     const std::scoped_lock lock(entry.mutex);
     if (Recall(set, entry)) return absl::OkStatus();
-    HONE_ASSIGN_OR_RETURN(entry.ranking, ranker_->Decide(ContestOf(set)));
+    HONE_ASSIGN_OR_RETURN(entry.ranking, ranker_->Decide(Erase(set)));
     entry.state = ranker_->tunes() ? State::kDecided : State::kGuessed;
     return absl::OkStatus();
   }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
+#include "hone/tuner/timing/timing_turn.h"
 
 namespace hone {
 namespace {
@@ -10,46 +10,22 @@ namespace {
 // Each may hold copies of a call's inputs.
 constexpr size_t kMostWaiting = 64;
 
-struct Turns {
-  std::mutex mutex;
-  std::condition_variable changed;
-  bool taken = false;
-};
-
-// Never destroyed, because a dispatcher may be a static object too.
-Turns& ProcessTurns() {
-  static auto* const turns = new Turns();
-  return *turns;
-}
-
 }  // namespace
 
 SearchQueue::~SearchQueue() {
   if (!thread_.joinable()) return;
-  Turns& turns = ProcessTurns();
   {
-    const std::scoped_lock lock(mutex_, turns.mutex);
+    const std::scoped_lock lock(mutex_);
     closing_ = true;
   }
   changed_.notify_all();
-  turns.changed.notify_all();
+  TimingTurn::WakeWaiters();
   thread_.join();
 }
 
 void SearchQueue::RunNow(const Search& search) {
-  Turns& turns = ProcessTurns();
-  {
-    std::unique_lock lock(turns.mutex);
-    turns.changed.wait(lock, [&] { return closing_ || !turns.taken; });
-    if (closing_) return;
-    turns.taken = true;
-  }
-  const absl::Cleanup pass_on = [&turns] {
-    const std::scoped_lock lock(turns.mutex);
-    turns.taken = false;
-    turns.changed.notify_all();
-  };
-  search();
+  const TimingTurn turn(&closing_);
+  if (turn.granted()) search();
 }
 
 void SearchQueue::RunInBackground(Search search) {

@@ -10,8 +10,7 @@
 
 namespace hone {
 
-// Runs one owner's searches. Those of all owners in the process take turns, since they would
-// disturb each other's timings. Thread-safe.
+// Runs one owner's searches. Each holds the process's TimingTurn. Thread-safe.
 class SearchQueue {
  public:
   using Search = std::function<void()>;

@@ -17,6 +17,7 @@
 #include "hone/cache/tuner_cache.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/runtime/lookup/miss_log.h"
+#include "hone/runtime/operations/operation_search.h"
 #include "hone/runtime/policy.h"
 
 namespace hone {
@@ -26,25 +27,17 @@ struct OperationOptions {
   // the background: that policy tunes on first use.
   Policy policy = Policy::kTuneOnFirstUse;
   std::optional<std::filesystem::path> cache_dir;     // $HONE_CACHE_DIR overrides it.
-  absl::Duration max_tuning_time = absl::Seconds(1);  // For each key.
+  absl::Duration max_tuning_time = absl::Seconds(1);  // For timing one key.
   bool retry_failures = false;                        // Those that took an earlier process down.
   LogFunction log;
   std::function<absl::Time()> now = absl::Now;
 };
 
 // An operation set with its types erased.
-struct Contest {
-  struct Entrant {
-    std::string name;
-    std::string version;
-    int priority = 0;
-    // Runs it once. With `verify`, a result that differs from the reference's is an error.
-    std::function<absl::Status(bool verify)> rehearse;
-  };
-
+struct ErasedOperationSet {
   std::string name;
   std::string key;
-  std::vector<Entrant> entrants;
+  std::vector<ErasedOperation> operations;
 };
 
 // Names of operations, the best first.
@@ -56,9 +49,9 @@ class OperationRanker {
   static absl::StatusOr<std::unique_ptr<OperationRanker>> Create(AdapterKey adapter,
                                                                  OperationOptions options);
 
-  std::optional<Ranking> Recall(const Contest& contest) const;
+  std::optional<Ranking> Recall(const ErasedOperationSet& set) const;
   // After a miss: tunes, fails or ranks by priority, as the policy says.
-  absl::StatusOr<Ranking> Decide(const Contest& contest);
+  absl::StatusOr<Ranking> Decide(const ErasedOperationSet& set);
 
   bool tunes() const { return Tunes(options_.policy); }
   Counters counters() const { return log_.counters(); }
@@ -67,7 +60,7 @@ class OperationRanker {
   OperationRanker(AdapterKey adapter, OperationOptions options);
 
   absl::Status LoadDecisions();
-  absl::StatusOr<Ranking> Tune(const Contest& contest);
+  absl::StatusOr<Ranking> Tune(const ErasedOperationSet& set);
 
   const AdapterKey adapter_;
   const OperationOptions options_;

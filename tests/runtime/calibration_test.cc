@@ -12,7 +12,7 @@ namespace {
 
 TEST(CalibrationTest, GivesTheChoiceAndEachValuesBestAndLeavesTheDecisionAlone) {
   FakeDevice device;
-  Problem problem = FakeProblem({"ok", "fine", "doubled", "barred"}, {300, 200, 100});
+  Problem problem = FakeProblem({"ok", "fine", "doubled", "barred"}, {300, 150, 100});
   problem.space.Require("MODE != 'barred'").Require("MODE != 'fine' or TIME > 100");
   AutoTuningConfig config = {.strategy = Exhaustive(), .max_trials = 1, .cache_dir = NewFolder()};
   ASSERT_OK(Autotune(problem, device, config));
@@ -26,8 +26,8 @@ TEST(CalibrationTest, GivesTheChoiceAndEachValuesBestAndLeavesTheDecisionAlone) 
   EXPECT_EQ(ToString(calibration.choice.trial.config), "MODE=ok TIME=100");
   ASSERT_EQ(calibration.plans.size(), 2);
   const CalibratedPlan& fine = calibration.plans[1];
-  EXPECT_EQ(ToString(fine.trial.config), "MODE=fine TIME=200");
-  EXPECT_NEAR(fine.trial.time_ms, 0.2, 0.01);
+  EXPECT_EQ(ToString(fine.trial.config), "MODE=fine TIME=150");
+  EXPECT_NEAR(fine.trial.time_ms, 0.15, 0.01);
   EXPECT_EQ(fine.trial.samples, calibration.choice.trial.samples);
   EXPECT_EQ(fine.executable.kernels.size(), 1);
   ASSERT_EQ(calibration.gaps.size(), 2);

@@ -68,6 +68,15 @@ TEST_P(DispatchOnDriversTest, AColdCallChangesYOnceAndAWarmStartLoadsABinary) {
   EXPECT_EQ(warm->counters().kernels_loaded, 1);
 }
 
+TEST_P(DispatchOnDriversTest, ANullStreamIsAnErrorAndRunsNothing) {
+  ASSERT_OK_AND_ASSIGN(auto dispatcher, Dispatcher::Create(saxpy_, *device_, options_));
+  const BufferView x = Upload(100, 2);
+  const BufferView y = Upload(100, 1);
+  EXPECT_THAT(dispatcher->Launch(nullptr, {100}, {Scalar::Of(3.F), x, y}),
+              FailsWith("Stream::Blocking()"));
+  EXPECT_THAT(Download(y), Each(1));
+}
+
 TEST_P(DispatchOnDriversTest, TheApplicationKeepsLaunchingWhileTheBackgroundTunes) {
   options_.policy = Policy::kTuneInBackground;
   ASSERT_OK_AND_ASSIGN(auto dispatcher, Dispatcher::Create(saxpy_, *device_, options_));

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "hone/keys/reduce_key.h"
+#include "hone/runtime/dispatch/search_queue.h"
 #include "hone/runtime/operation_tuner.h"
 #include "hone/tests/support/testing.h"
 
@@ -150,6 +151,50 @@ TEST_F(OperationTest, BadSetsAreRefused) {
   EXPECT_THAT(tuner->Execute(Usual().Add(Named("mid", 1))), FailsWith("two operations named mid"));
   EXPECT_THAT(tuner->Execute(Set("sum", KeyOf(1)).Add(Named("a", 1, absl::InternalError("why")))),
               FailsWith("no operation works: a: why"));
+}
+
+TEST_F(OperationTest, SlowFirstRunsSkipNoRivalAndDoNotCount) {
+  // As a lazy compile does, the first run of each takes three seconds longer.
+  const auto lazy = [this](const std::string& name, int ms) {
+    return Set::Operation{name, [ms, this, compile_ms = 3000]() mutable {
+                            now_ += ms + std::exchange(compile_ms, 0);
+                            return 1.0;
+                          }};
+  };
+  Set set("sum", KeyOf(1));
+  set.Add(lazy("slow", 30)).Add(Named("mid", 20)).Add(lazy("fast", 10));
+  ASSERT_OK(Start()->Execute(set));
+  EXPECT_EQ(Cached(*Start(), set), "fast");
+}
+
+TEST_F(OperationTest, AHopelessOperationRunsTwice) {
+  int runs = 0;
+  const auto hopeless = [&] { return ++runs, now_ += 200, 1.0; };
+  ASSERT_OK(Start()->Execute(Usual().Add("hopeless", hopeless)));
+  EXPECT_EQ(runs, 2);
+}
+
+TEST_F(OperationTest, NothingIsTimedWhileAnotherSearchRuns) {
+  std::latch searching(1);
+  std::atomic<int> runs_during_search = 0;
+  SearchQueue searches;
+  searches.RunInBackground([&] {
+    searching.count_down();
+    while (runs_ < 3) std::this_thread::yield();
+    absl::SleepFor(absl::Milliseconds(100));
+    runs_during_search = runs_.load();
+  });
+  searching.wait();
+  ASSERT_OK(Start()->Execute(Usual()));
+  searches.Wait();
+  EXPECT_EQ(runs_during_search, 3) << "only the runs that verify";
+}
+
+TEST_F(OperationTest, AnOperationMayItselfTuneOnEveryRun) {
+  const auto tuner = Start();
+  int64_t k = 0;
+  const auto nested = [&] { return tuner->Execute(Usual(++k)); };
+  EXPECT_OK(tuner->Execute(Set("outer", KeyOf(1)).Add("a", nested).Add("b", nested)));
 }
 
 TEST_F(OperationTest, SixteenThreadsOnOneColdKeyTuneOnce) {

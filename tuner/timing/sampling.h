@@ -35,6 +35,9 @@ class SamplingRule {
 
   Verdict Add(double sample);
 
+  // For candidates that are sampled in rounds, whose best time changes as they go.
+  void set_time_to_beat(double time) { time_to_beat_ = time; }
+
   // Whether the launches so far are too slow to win. Interference only ever adds time, so this is
   // judged on the fastest. There must have been a launch.
   bool IsLosing() const;
@@ -48,9 +51,9 @@ class SamplingRule {
  private:
   bool LossIsConfirmed() const;
 
-  const double time_to_beat_;
-  const double resolution_;
-  const double interference_;
+  double time_to_beat_;
+  double resolution_;
+  double interference_;
   std::vector<double> launches_;  // With the first.
   std::vector<double> samples_;
 };
