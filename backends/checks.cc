@@ -39,6 +39,14 @@ class CommandChecker {
     return absl::OkStatus();
   }
 
+  absl::Status operator()(const ImageCopyCommand& copy) {
+    ++work_;
+    if (copy.image == nullptr) return absl::InvalidArgumentError("a copy has no image");
+    HONE_RETURN_IF_ERROR(CheckTransfer(copy.buffer, copy.image->bytes()));
+    constexpr uint64_t kLargestTexel = 16;
+    return CheckView(copy.buffer, kLargestTexel);
+  }
+
   absl::Status operator()(const FillCommand& fill) {
     ++work_;
     if (fill.buffer.size % sizeof(fill.pattern) != 0) {
@@ -144,6 +152,42 @@ absl::Status CheckTransfer(const BufferView& view, uint64_t host_bytes) {
         absl::StrCat(host_bytes, " bytes do not fit a buffer of ", view.size));
   }
   return CheckView(view, 1);
+}
+
+absl::Status CheckImageType(const ImageType& type) {
+  const int axes = type.shape.dimensions + (type.shape.is_array ? 1 : 0);
+  const uint8_t channels = type.format.channels;
+  if (type.shape.dimensions >= 1 && axes <= 3 && std::has_single_bit(channels) && channels <= 4) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "an image has 1, 2 or 4 channels and 1 to 3 dimensions, and a 3D image has no layers");
+}
+
+absl::Status NoSuchImage(const ImageType& type) {
+  return absl::FailedPreconditionError(absl::StrCat("the device cannot make ", Describe(type.shape),
+                                                    " of the format ", FormatName(type.format)));
+}
+
+absl::Status CheckExtent(const ImageType& type, const Dimensions& extent, const Dimensions& most,
+                         uint64_t most_layers) {
+  const auto [dimensions, is_array] = type.shape;
+  for (size_t axis = 0; axis < extent.size(); ++axis) {
+    uint64_t limit = axis < dimensions ? most[axis] : 1;
+    if (axis == dimensions && is_array) limit = most_layers;
+    if (extent[axis] >= 1 && extent[axis] <= limit) continue;
+    return absl::FailedPreconditionError(absl::StrCat(Describe(type.shape), " cannot be ",
+                                                      Text(extent), " on this device: size ",
+                                                      axis + 1, " must be from 1 to ", limit));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckKind(DeclaredArgument::Kind taken, const KernelArgument& given) {
+  const auto kind = static_cast<DeclaredArgument::Kind>(given.index());
+  if (kind == taken) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("takes ", Describe(taken), " but is given ", Describe(kind)));
 }
 
 absl::Status CheckCommands(std::span<const Command> commands) {

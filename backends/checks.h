@@ -30,6 +30,16 @@ absl::Status CheckView(const BufferView& view, uint64_t alignment);
 // That `host_bytes` can be written to the start of the view, or read from there.
 absl::Status CheckTransfer(const BufferView& view, uint64_t host_bytes);
 
+// That some device could have such an image, and the error of one that has not.
+absl::Status CheckImageType(const ImageType& type);
+absl::Status NoSuchImage(const ImageType& type);
+
+// That an image of this type can have this extent, if its dimensions and layers have these limits.
+absl::Status CheckExtent(const ImageType& type, const Dimensions& extent, const Dimensions& most,
+                         uint64_t most_layers);
+
+absl::Status CheckKind(DeclaredArgument::Kind taken, const KernelArgument& given);
+
 // All that Device::Run demands of its commands.
 absl::Status CheckCommands(std::span<const Command> commands);
 

@@ -15,6 +15,7 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "hone/backends/device_info.h"
+#include "hone/backends/image_type.h"
 #include "hone/backends/kernel_source.h"
 
 // Status codes tell failures apart throughout this interface:
@@ -60,15 +61,39 @@ struct LocalMemory {
   uint64_t bytes = 0;
 };
 
-// OpenCL takes them in order. In Vulkan, buffers are bindings 0, 1, ... of set 0 and scalars are
-// push constants, both in order.
-using KernelArgument = std::variant<BufferView, Scalar, LocalMemory>;
+// A cl_mem that is an image, or a VkImageView. Owns nothing.
+struct ImageView {
+  void* handle = nullptr;
+  Dimensions extent = {1, 1, 1};  // As ImageShape says.
+  // Vulkan only: the image's VkImageLayout, where 0 stands for GENERAL, and a VkSampler for a
+  // combined image sampler, where null stands for the declared one.
+  uint32_t layout = 0;
+  void* sampler = nullptr;
+};
+
+// A cl_sampler or a VkSampler. Null stands for the declared one.
+struct Sampler {
+  void* handle = nullptr;
+};
+
+// OpenCL takes them in order. In Vulkan, scalars are the push constants in order, and the others
+// are bindings 0, 1, ... of set 0 unless KernelSource::arguments places them elsewhere.
+using KernelArgument = std::variant<BufferView, Scalar, LocalMemory, ImageView, Sampler>;
 
 // Device memory. Must not outlive its device.
 class Buffer {
  public:
   virtual ~Buffer() = default;
   virtual BufferView view() const = 0;
+};
+
+// An image in device memory. Must not outlive its device.
+class Image {
+ public:
+  virtual ~Image() = default;
+  virtual ImageView view() const = 0;
+  // Of all its texels, side by side.
+  virtual uint64_t bytes() const = 0;
 };
 
 // A compiled kernel with a fixed workgroup size. Must not outlive its device.
@@ -101,6 +126,14 @@ struct CopyCommand {
   BufferView from;
   BufferView to;
 };
+// All of an image's texels, to or from the start of a view where they lie row by row with no gaps.
+struct ImageCopyCommand {
+  enum class Direction : uint8_t { kToImage, kToBuffer };
+
+  const Image* image = nullptr;
+  BufferView buffer;  // Its offset is a multiple of 16.
+  Direction direction = Direction::kToImage;
+};
 struct FillCommand {
   BufferView buffer;  // Its offset and size are multiples of 4.
   uint32_t pattern = 0;
@@ -108,7 +141,8 @@ struct FillCommand {
 // These come in pairs that do not nest, around at least one command.
 struct StartTimer {};
 struct StopTimer {};
-using Command = std::variant<LaunchCommand, CopyCommand, FillCommand, StartTimer, StopTimer>;
+using Command =
+    std::variant<LaunchCommand, CopyCommand, ImageCopyCommand, FillCommand, StartTimer, StopTimer>;
 
 // A device that hone opened or adopted. Thread-safe. Write, Read and Run take turns on the queue,
 // and return when the device has finished.
@@ -128,6 +162,11 @@ class Device {
   }
 
   virtual absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) = 0;
+  // Images are optional in every API, and so are most formats.
+  virtual absl::StatusOr<std::unique_ptr<Image>> AllocateImage(const ImageType& /*type*/,
+                                                               const Dimensions& /*extent*/) {
+    return absl::FailedPreconditionError("the device has no images");
+  }
   virtual absl::Status Write(std::span<const std::byte> from, const BufferView& to) = 0;
   virtual absl::Status Read(const BufferView& from, std::span<std::byte> to) = 0;
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "hone/backends/declared_argument.h"
+
 namespace hone {
 
 using Dimensions = std::array<uint32_t, 3>;
@@ -38,6 +40,9 @@ struct KernelSource {
   // constants, and a shader that declares another size is an error.
   Dimensions local = {1, 1, 1};
   uint32_t subgroup_size = 0;  // 0: the driver chooses.
+  // Code that declares other types does not compile. With no list, types are not checked, and
+  // launches can pass only buffers, local memory and scalars that are one number each.
+  std::vector<DeclaredArgument> arguments;
 };
 
 }  // namespace hone

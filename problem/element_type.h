@@ -8,23 +8,11 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "hone/backends/data_type.h"  // IWYU pragma: export
+#include "hone/problem/small_float.h"
 #include "hone/space/value.h"
 
 namespace hone {
-
-enum class ElementType : uint8_t {
-  kInt8,
-  kUint8,
-  kInt16,
-  kUint16,
-  kInt32,
-  kUint32,
-  kInt64,
-  kUint64,
-  kFloat16,
-  kFloat32,
-  kFloat64,
-};
 
 // Calls `visitor` with a zero of the C++ type.
 template <typename Visitor>
@@ -33,6 +21,8 @@ decltype(auto) VisitType(ElementType type, const Visitor& visitor) {
     case ElementType::kInt8:
       return visitor(int8_t{});
     case ElementType::kUint8:
+    case ElementType::kBool:
+    case ElementType::kBytes:
       return visitor(uint8_t{});
     case ElementType::kInt16:
       return visitor(int16_t{});
@@ -48,6 +38,12 @@ decltype(auto) VisitType(ElementType type, const Visitor& visitor) {
       return visitor(uint64_t{});
     case ElementType::kFloat16:
       return visitor(_Float16{});
+    case ElementType::kBfloat16:
+      return visitor(Bfloat16{});
+    case ElementType::kFloat8E4M3:
+      return visitor(Float8E4M3{});
+    case ElementType::kFloat8E5M2:
+      return visitor(Float8E5M2{});
     case ElementType::kFloat32:
       return visitor(float{});
     case ElementType::kFloat64:
@@ -55,16 +51,6 @@ decltype(auto) VisitType(ElementType type, const Visitor& visitor) {
   }
   return visitor(double{});
 }
-
-inline size_t SizeOf(ElementType type) {
-  return VisitType(type, [](auto zero) { return sizeof(zero); });
-}
-inline bool IsFloat(ElementType type) { return type >= ElementType::kFloat16; }
-
-// "float32", ...
-std::string_view TypeName(ElementType type);
-// In any letter case. Also takes the kernel languages' names, such as float, uint and half.
-absl::StatusOr<ElementType> TypeNamed(std::string_view name);
 
 // Writes SizeOf(type) bytes. An error if the type cannot hold the value.
 absl::Status StoreElement(ElementType type, const Value& value, void* to);

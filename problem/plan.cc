@@ -19,9 +19,9 @@ std::string MacroBody(const Value& value) {
   return value.ToString();
 }
 
-absl::StatusOr<std::array<uint32_t, 3>> Dimensions(const std::vector<Expression>& sizes,
-                                                   const Bindings& variables, int64_t lowest,
-                                                   StepCount& count) {
+absl::StatusOr<std::array<uint32_t, 3>> EvaluateSizes(const std::vector<Expression>& sizes,
+                                                      const Bindings& variables, int64_t lowest,
+                                                      StepCount& count) {
   std::array<uint32_t, 3> dimensions = {1, 1, 1};
   for (size_t axis = 0; axis < sizes.size(); ++axis) {
     HONE_ASSIGN_OR_RETURN(dimensions[axis],
@@ -65,8 +65,8 @@ absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
               absl::InvalidArgumentError(absl::StrCat("there is no source for ", ApiName(api))));
   }
   PlannedLaunch launch = {.source = source->second, .entry = spec.entry};
-  HONE_ASSIGN_OR_RETURN(launch.local, Dimensions(spec.local, variables, 1, count));
-  HONE_ASSIGN_OR_RETURN(launch.groups, Dimensions(spec.groups, variables, 0, count));
+  HONE_ASSIGN_OR_RETURN(launch.local, EvaluateSizes(spec.local, variables, 1, count));
+  HONE_ASSIGN_OR_RETURN(launch.groups, EvaluateSizes(spec.groups, variables, 0, count));
   if (spec.subgroup_size) {
     HONE_ASSIGN_OR_RETURN(launch.subgroup_size,
                           spec.subgroup_size->EvaluateInteger(variables, 0, kMaxDimension, &count));

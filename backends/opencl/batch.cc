@@ -1,6 +1,7 @@
 #include "hone/backends/opencl/batch.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "hone/backends/device.h"
 #include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/backends/opencl/image.h"
 #include "hone/backends/opencl/kernel.h"
 #include "hone/backends/opencl/sub_buffers.h"
 #include "hone/backends/opencl/wait.h"
@@ -46,6 +48,24 @@ absl::Status Batch::operator()(const CopyCommand& copy) {
       clEnqueueCopyBuffer(queue_, MemoryOf(copy.from), MemoryOf(copy.to), copy.from.offset,
                           copy.to.offset, copy.from.size, 0, nullptr, &event);
   return Keep(ToStatus(code, "copying a buffer"), event);
+}
+
+absl::Status Batch::operator()(const ImageCopyCommand& copy) {
+  if (dynamic_cast<const OpenClImage*>(copy.image) == nullptr) {
+    return absl::InvalidArgumentError("the image is not OpenCL's");
+  }
+  const ImageView view = copy.image->view();
+  auto* image = static_cast<cl_mem>(view.handle);
+  const std::array<size_t, 3> origin{};
+  const std::array<size_t, 3> region = {view.extent[0], view.extent[1], view.extent[2]};
+  cl_event event = nullptr;
+  const cl_int code =
+      copy.direction == ImageCopyCommand::Direction::kToImage
+          ? clEnqueueCopyBufferToImage(queue_, MemoryOf(copy.buffer), image, copy.buffer.offset,
+                                       origin.data(), region.data(), 0, nullptr, &event)
+          : clEnqueueCopyImageToBuffer(queue_, image, MemoryOf(copy.buffer), origin.data(),
+                                       region.data(), copy.buffer.offset, 0, nullptr, &event);
+  return Keep(ToStatus(code, "copying an image"), event);
 }
 
 absl::Status Batch::operator()(const FillCommand& fill) {

@@ -23,6 +23,7 @@ class Batch {
 
   absl::Status operator()(const LaunchCommand& launch);
   absl::Status operator()(const CopyCommand& copy);
+  absl::Status operator()(const ImageCopyCommand& copy);
   absl::Status operator()(const FillCommand& fill);
   absl::Status operator()(StartTimer /*unused*/);
   absl::Status operator()(StopTimer /*unused*/);

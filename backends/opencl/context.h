@@ -7,6 +7,7 @@
 #include "hone/backends/device_info.h"
 #include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/backends/opencl/type_probe.h"
 
 namespace hone::opencl {
 
@@ -18,6 +19,7 @@ struct Context {
   uint64_t view_alignment = 1;
   bool is_nvidia = false;
   DeviceHealth health;
+  mutable QuestionMemory questions;
 };
 
 }  // namespace hone::opencl

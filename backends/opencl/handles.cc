@@ -35,6 +35,7 @@ constexpr std::array kKnownErrors = {
     HONE_ERROR(CL_INVALID_ARG_INDEX, kInvalidArgument),
     HONE_ERROR(CL_INVALID_ARG_VALUE, kInvalidArgument),
     HONE_ERROR(CL_INVALID_ARG_SIZE, kInvalidArgument),
+    HONE_ERROR(CL_INVALID_SAMPLER, kInvalidArgument),
     HONE_ERROR(CL_INVALID_KERNEL_ARGS, kInvalidArgument),
     HONE_ERROR(CL_INVALID_WORK_GROUP_SIZE, kFailedPrecondition),
     HONE_ERROR(CL_INVALID_WORK_ITEM_SIZE, kFailedPrecondition),

@@ -24,6 +24,7 @@ using OwnedEvent = Owned<cl_event, clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, clReleaseKernel>;
 using OwnedMemory = Owned<cl_mem, clReleaseMemObject>;
 using OwnedProgram = Owned<cl_program, clReleaseProgram>;
+using OwnedSampler = Owned<cl_sampler, clReleaseSampler>;
 using OwnedQueue = Owned<cl_command_queue, clReleaseCommandQueue>;
 
 // The failure of `action`, with the status code that device.h gives it.

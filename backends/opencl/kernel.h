@@ -1,7 +1,9 @@
 #ifndef HONE_BACKENDS_OPENCL_KERNEL_H_
 #define HONE_BACKENDS_OPENCL_KERNEL_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -16,7 +18,8 @@
 #include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/context.h"
 #include "hone/backends/opencl/handles.h"
-#include "hone/backends/opencl/signature.h"
+#include "hone/backends/opencl/image.h"
+#include "hone/backends/opencl/program.h"
 #include "hone/backends/opencl/sub_buffers.h"
 
 namespace hone::opencl {
@@ -42,22 +45,22 @@ class OpenClKernel final : public Kernel {
                       cl_event* event) const;
 
  private:
-  OpenClKernel(const Context& context, const KernelSource& source, const std::string& text,
-               OwnedProgram program, OwnedKernel kernel);
+  OpenClKernel(const Context& context, const KernelSource& source, Program program);
 
   absl::Status CheckWorkgroup() const;
-  // The caller holds `arguments_mutex_`.
+  absl::Status CreateSamplers(std::span<const DeclaredArgument> arguments);
+  // The callers of these hold `arguments_mutex_`.
+  cl_int SetHandle(cl_uint index, void* handle) const;
+  cl_int SetFields(cl_uint index, const KernelArgument* scalars) const;
   absl::Status SetArguments(std::span<const KernelArgument> arguments,
                             SubBuffers& sub_buffers) const;
 
   const Context& context_;
   std::string name_;
   Dimensions local_;
-  std::string text_fingerprint_;
   std::string launch_fingerprint_;
-  OwnedProgram program_;
-  OwnedKernel kernel_;
-  Signature signature_;
+  Program program_;
+  std::map<size_t, OwnedSampler> samplers_;  // By position among the arguments.
   uint64_t static_local_bytes_;
   // A cl_kernel holds its arguments from when they are set until it is enqueued.
   mutable std::mutex arguments_mutex_;

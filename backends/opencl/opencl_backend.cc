@@ -25,6 +25,7 @@
 #include "hone/backends/opencl/context.h"
 #include "hone/backends/opencl/describe.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/backends/opencl/image.h"
 #include "hone/backends/opencl/kernel.h"
 #include "hone/backends/opencl/sub_buffers.h"
 #include "hone/backends/opencl/wait.h"
@@ -95,6 +96,12 @@ class OpenClDevice final : public Device {
                                       std::max<uint64_t>(bytes, 1), nullptr, &code));
     if (code != CL_SUCCESS) return Error(code, absl::StrCat("allocating ", bytes, " bytes"));
     return std::make_unique<OpenClBuffer>(context_, std::move(memory), bytes);
+  }
+
+  absl::StatusOr<std::unique_ptr<Image>> AllocateImage(const ImageType& type,
+                                                       const Dimensions& extent) override {
+    HONE_RETURN_IF_ERROR(context_.health.Check());
+    return OpenClImage::Allocate(context_, type, extent);
   }
 
   absl::Status Write(std::span<const std::byte> from, const BufferView& to) override {

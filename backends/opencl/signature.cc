@@ -1,95 +1,125 @@
 #include "hone/backends/opencl/signature.h"
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <variant>
 
-#include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "hone/backends/checks.h"
-#include "hone/backends/device.h"
-#include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/backends/opencl/parameter_types.h"
 #include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
 
 namespace hone::opencl {
 namespace {
 
-constexpr auto kScalarSizes = std::to_array<std::pair<std::string_view, uint32_t>>({
-    {"char", 1},
-    {"uchar", 1},
-    {"short", 2},
-    {"ushort", 2},
-    {"half", 2},
-    {"int", 4},
-    {"uint", 4},
-    {"float", 4},
-    {"long", 8},
-    {"ulong", 8},
-    {"double", 8},
-});
+using Kind = DeclaredArgument::Kind;
+using Parameter = Signature::Parameter;
 
-// In the order of KernelArgument's alternatives.
-constexpr std::array<std::string_view, 3> kKinds = {"a buffer", "a scalar", "local memory"};
+std::optional<Kind> KindOf(cl_kernel kernel, cl_uint index, std::string_view type) {
+  if (type == "sampler_t") return Kind::kSampler;
+  const auto space = Query<cl_kernel_arg_address_qualifier>(clGetKernelArgInfo, kernel, index,
+                                                            CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  if (space == 0) return std::nullopt;
+  const auto access = Query<cl_kernel_arg_access_qualifier>(clGetKernelArgInfo, kernel, index,
+                                                            CL_KERNEL_ARG_ACCESS_QUALIFIER);
+  if (ImageShapeOf(type)) return Kind::kImage;
+  if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) return Kind::kScalar;
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return Kind::kLocalMemory;
+  // Only an image has an access qualifier, also behind a typedef.
+  return access == CL_KERNEL_ARG_ACCESS_NONE || type.ends_with('*') ? Kind::kBuffer : Kind::kImage;
+}
 
-std::string_view KindIn(cl_kernel_arg_address_qualifier address_space) {
-  if (address_space == CL_KERNEL_ARG_ADDRESS_PRIVATE) return kKinds[1];
-  return address_space == CL_KERNEL_ARG_ADDRESS_LOCAL ? kKinds[2] : kKinds[0];
+Parameter ReadParameter(cl_kernel kernel, cl_uint index) {
+  Parameter parameter = {QueryText(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME),
+                         QueryText(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
+  parameter.kind = KindOf(kernel, index, parameter.type);
+  if (const std::optional<Numbers> numbers = BuiltInNumbers(parameter.type)) {
+    parameter.size = numbers->size();
+  }
+  return parameter;
+}
+
+// The arguments at the start of `rest` that are the numbers of one vector or struct, or else the
+// first alone.
+std::span<const DeclaredArgument> FirstWhole(std::span<const DeclaredArgument> rest) {
+  const std::string_view whole = WholeName(rest.front().name);
+  size_t count = 0;
+  // A launch may take the same vector twice in a row.
+  while (count < rest.size() && rest[count].kind == Kind::kScalar &&
+         WholeName(rest[count].name) == whole && rest[count].name != whole &&
+         (count == 0 || rest[count].name != rest.front().name)) {
+    ++count;
+  }
+  return rest.first(std::max<size_t>(count, 1));
+}
+
+absl::Status WrongCount(size_t taken, size_t given) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("the kernel takes ", taken, " arguments but is given ", given));
+}
+
+absl::Status MatchAll(std::span<const DeclaredArgument> declared, TypeProbe& probe,
+                      std::vector<Parameter>& parameters) {
+  std::vector<std::span<const DeclaredArgument>> wholes;
+  const bool is_one_each = declared.size() == parameters.size();
+  for (auto rest = declared; !rest.empty(); rest = rest.subspan(wholes.back().size())) {
+    wholes.push_back(is_one_each ? rest.first(1) : FirstWhole(rest));
+  }
+  if (wholes.size() != parameters.size()) return WrongCount(parameters.size(), wholes.size());
+  absl::Status status;
+  for (size_t index = 0; index < wholes.size(); ++index) {
+    status.Update(MatchParameter(wholes[index], probe, parameters[index]));
+  }
+  return status;
+}
+
+absl::Status CheckOne(const Parameter& parameter, const KernelArgument& argument,
+                      uint64_t view_alignment) {
+  if (parameter.kind) HONE_RETURN_IF_ERROR(CheckKind(*parameter.kind, argument));
+  if (const auto* view = std::get_if<BufferView>(&argument))
+    return CheckView(*view, view_alignment);
+  if (const auto* image = std::get_if<ImageView>(&argument);
+      image != nullptr && image->handle == nullptr) {
+    return absl::InvalidArgumentError("the image is null");
+  }
+  const auto* scalar = std::get_if<Scalar>(&argument);
+  if (scalar == nullptr || parameter.size == 0 || !parameter.offsets.empty() ||
+      parameter.size == scalar->size) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("takes ", parameter.size, " bytes but is given ", scalar->size));
 }
 
 }  // namespace
 
-Signature::Signature(cl_kernel kernel) {
-  const auto count = Query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
-  for (cl_uint i = 0; i < count; ++i) {
-    parameters_.push_back({QueryText(clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_NAME),
-                           QueryText(clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_TYPE_NAME),
-                           Query<cl_kernel_arg_address_qualifier>(
-                               clGetKernelArgInfo, kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER)});
-  }
+absl::StatusOr<Signature> Signature::Create(cl_kernel kernel,
+                                            std::span<const DeclaredArgument> declared,
+                                            TypeProbe& probe) {
+  std::vector<Parameter> parameters(Query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
+  for (cl_uint i = 0; i < parameters.size(); ++i) parameters[i] = ReadParameter(kernel, i);
+  if (!declared.empty()) HONE_RETURN_IF_ERROR(MatchAll(declared, probe, parameters));
+  return Signature(std::move(parameters));
+}
+
+Signature::Signature(std::vector<Parameter> parameters) : parameters_(std::move(parameters)) {
+  for (const Parameter& parameter : parameters_) argument_count_ += parameter.argument_count();
 }
 
 absl::Status Signature::Check(std::span<const KernelArgument> arguments,
                               uint64_t view_alignment) const {
-  if (arguments.size() != parameters_.size()) {
-    return absl::InvalidArgumentError(absl::StrCat("the kernel takes ", parameters_.size(),
-                                                   " arguments but is given ", arguments.size()));
-  }
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const Parameter& parameter = parameters_[i];
-    if (const absl::Status status = CheckOne(parameter, arguments[i], view_alignment);
-        !status.ok()) {
-      return At(absl::StrCat("argument ", i + 1, " (", parameter.type, " ", parameter.name, ")"),
+  if (arguments.size() != argument_count_) return WrongCount(argument_count_, arguments.size());
+  size_t position = 0;
+  for (const Parameter& parameter : parameters_) {
+    for (const KernelArgument& argument : arguments.subspan(position, parameter.argument_count())) {
+      ++position;
+      const absl::Status status = CheckOne(parameter, argument, view_alignment);
+      if (status.ok()) continue;
+      return At(absl::StrCat("argument ", position, " (", parameter.type, " ", parameter.name, ")"),
                 status);
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Signature::CheckOne(const Parameter& parameter, const KernelArgument& argument,
-                                 uint64_t view_alignment) {
-  if (parameter.type == "sampler_t" ||
-      (parameter.type.starts_with("image") && parameter.type.ends_with("_t"))) {
-    return absl::InvalidArgumentError("images and samplers are not supported; use a buffer");
-  }
-  const std::string_view given = kKinds.at(argument.index());
-  if (parameter.address_space != 0 && KindIn(parameter.address_space) != given) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("takes ", KindIn(parameter.address_space), " but is given ", given));
-  }
-  if (const auto* view = std::get_if<BufferView>(&argument))
-    return CheckView(*view, view_alignment);
-  if (const auto* scalar = std::get_if<Scalar>(&argument)) {
-    for (const auto& [type, size] : kScalarSizes) {
-      if (type == parameter.type && size != scalar->size) {
-        return absl::InvalidArgumentError(
-            absl::StrCat("takes ", size, " bytes but is given ", scalar->size));
-      }
     }
   }
   return absl::OkStatus();

@@ -10,17 +10,19 @@
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/memory.h"
 
 namespace hone::vulkan {
 
 inline VkBuffer BufferOf(const BufferView& view) { return static_cast<VkBuffer>(view.handle); }
 
+// The device needs the feature bufferDeviceAddress.
+uint64_t AddressOf(const Context& context, const BufferView& view);
+
 class VulkanBuffer final : public Buffer {
  public:
-  enum class Place : uint8_t { kDevice, kHost };
-
   static absl::StatusOr<std::unique_ptr<VulkanBuffer>> Allocate(const Context& context,
-                                                                uint64_t bytes, Place place);
+                                                                uint64_t bytes, MemoryPlace place);
 
   BufferView view() const override { return {.handle = buffer_.get(), .size = bytes_}; }
 
@@ -31,7 +33,7 @@ class VulkanBuffer final : public Buffer {
   VulkanBuffer(const Context& context, uint64_t bytes)
       : memory_(context), buffer_(context), bytes_(bytes) {}
 
-  Owned<VkDeviceMemory, vkFreeMemory> memory_;
+  OwnedMemory memory_;
   Owned<VkBuffer, vkDestroyBuffer> buffer_;
   uint64_t bytes_;
   void* mapped_ = nullptr;

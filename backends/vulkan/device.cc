@@ -93,7 +93,18 @@ absl::Status VulkanDevice::CheckBackgroundUse() const {
 
 absl::StatusOr<std::unique_ptr<Buffer>> VulkanDevice::Allocate(uint64_t bytes) {
   HONE_RETURN_IF_ERROR(context_.health.Check());
-  return VulkanBuffer::Allocate(context_, bytes, VulkanBuffer::Place::kDevice);
+  return VulkanBuffer::Allocate(context_, bytes, MemoryPlace::kDevice);
+}
+
+absl::StatusOr<std::unique_ptr<Image>> VulkanDevice::AllocateImage(const ImageType& type,
+                                                                   const Dimensions& extent) {
+  HONE_RETURN_IF_ERROR(context_.health.Check());
+  HONE_RETURN_IF_ERROR(CheckImageType(type));
+  HONE_ASSIGN_OR_RETURN(std::unique_ptr<VulkanImage> image,
+                        VulkanImage::Allocate(context_, type, extent));
+  const std::scoped_lock lock(mutex_);
+  HONE_RETURN_IF_ERROR(queue_.RunFirstTransition(*image));
+  return image;
 }
 
 }  // namespace hone::vulkan

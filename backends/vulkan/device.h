@@ -35,6 +35,8 @@ class VulkanDevice final : public Device {
   absl::StatusOr<std::unique_ptr<Kernel>> Load(const KernelSource& source,
                                                std::string_view binary) override;
   absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) override;
+  absl::StatusOr<std::unique_ptr<Image>> AllocateImage(const ImageType& type,
+                                                       const Dimensions& extent) override;
 
   absl::Status Write(std::span<const std::byte> from, const BufferView& to) override {
     const std::scoped_lock lock(mutex_);

@@ -17,9 +17,13 @@ struct VulkanFeatures {
   bool shader_buffer_float32_atomic_add = false;
   bool vulkan_memory_model = false;
   bool cooperative_matrix = false;
-  // These two count on Vulkan 1.3 and later.
-  bool subgroup_size_control = false;
-  bool maintenance4 = false;
+  bool subgroup_size_control = false;  // Counts on Vulkan 1.3 and later.
+  bool maintenance4 = false;           // Likewise.
+  bool buffer_device_address = false;
+  bool shader_storage_image_read_without_format = false;
+  bool shader_storage_image_write_without_format = false;
+  bool shader_bfloat16_type = false;
+  bool shader_float8 = false;
 };
 
 }  // namespace hone

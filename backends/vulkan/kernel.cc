@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -21,6 +22,7 @@
 #include "hone/backends/checks.h"
 #include "hone/backends/device.h"
 #include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/argument_checks.h"
 #include "hone/backends/vulkan/buffer.h"
 #include "hone/backends/vulkan/context.h"
 #include "hone/backends/vulkan/kernel_binary.h"
@@ -51,7 +53,17 @@ inline void CopyScalar(const Scalar& scalar, uint32_t size, std::byte* to) {
 }
 
 VkDescriptorType TypeOf(const Binding& binding) {
-  return binding.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  // In the order of Binding::Kind.
+  constexpr std::array kTypes = {
+      VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,         VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+      VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+      VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLER};
+  return kTypes[static_cast<size_t>(binding.kind)];
+}
+
+bool NeedsRenumbering(const Binding& binding) {
+  // Drivers may set memory aside for every number up to the largest.
+  return binding.set != 0 || binding.index >= kMaxBindings;
 }
 
 using PipelineCache = Owned<VkPipelineCache, vkDestroyPipelineCache>;
@@ -71,7 +83,12 @@ absl::StatusOr<std::unique_ptr<Kernel>> VulkanKernel::Create(const Context& cont
                                                              const SpecializedShader& shader,
                                                              std::string_view pipeline_cache) {
   HONE_RETURN_IF_ERROR(CheckShader(shader.interface, source, context));
-  std::unique_ptr<VulkanKernel> kernel(new VulkanKernel(context, source, shader));
+  HONE_ASSIGN_OR_RETURN(ArgumentMap map, ArgumentMap::Create(shader.interface, source.arguments));
+  for (const ArgumentMap::Entry& entry : map.entries) {
+    HONE_RETURN_IF_ERROR(CheckFormatUse(context, entry));
+  }
+  std::unique_ptr<VulkanKernel> kernel(new VulkanKernel(context, source, shader, std::move(map)));
+  HONE_RETURN_IF_ERROR(kernel->CreateSamplers());
   HONE_RETURN_IF_ERROR(kernel->CreateLayout());
   HONE_RETURN_IF_ERROR(kernel->CreateDescriptorTemplate());
   // A sweep has none: it never repeats a pipeline, and its threads would share a lock.
@@ -82,32 +99,52 @@ absl::StatusOr<std::unique_ptr<Kernel>> VulkanKernel::Create(const Context& cont
 }
 
 VulkanKernel::VulkanKernel(const Context& context, const KernelSource& source,
-                           const SpecializedShader& shader)
+                           const SpecializedShader& shader, ArgumentMap map)
     : context_(context),
       name_(source.name),
       interface_(shader.interface),
+      map_(std::move(map)),
+      takes_only_buffers_(!map_.has_images && map_.addresses.empty()),
+      is_renumbered_(std::ranges::any_of(interface_.bindings, NeedsRenumbering)),
       words_(shader.words),
       subgroup_size_(source.subgroup_size),
       set_layout_(context),
       layout_(context),
       descriptors_(context),
       pipeline_(context) {
-  for (const Binding& binding : interface_.bindings) {
-    sockets_.push_back({binding.index, MaxRange(binding), binding.length_is_read ? 0 : ~uint64_t{0},
-                        Alignment(binding) - 1});
+  for (const auto& [binding, ordinal, format, sampler] : map_.entries) {
+    const BufferLimits limits = BufferLimits::Of(binding, context.physical.limits);
+    sockets_.push_back({ordinal, limits.max_range, binding.length_is_read ? 0 : ~uint64_t{0},
+                        limits.alignment - 1});
   }
-  sockets_.push_back({.index = kNoBinding});
+  sockets_.push_back({.ordinal = kNoBinding});
   for (const PushConstant& constant : interface_.push_constants) {
-    push_slots_.push_back({constant.offset, constant.size});
+    push_slots_.push_back({constant.offset, constant.size()});
   }
   push_slots_.push_back({.size = 0});
 }
 
+uint32_t VulkanKernel::BindingNumber(size_t index) const {
+  const Binding& binding = map_.entries[index].binding;
+  return is_renumbered_ ? PositionOf(binding.set, binding.index, interface_.bindings)
+                        : binding.index;
+}
+
+absl::Status VulkanKernel::CreateSamplers() {
+  for (const auto& [binding, ordinal, format, state] : map_.entries) {
+    OwnedSampler& sampler = samplers_.emplace_back(context_);
+    if (binding.kind < Binding::Kind::kCombinedImageSampler) continue;
+    HONE_RETURN_IF_ERROR(CreateSampler(state, IsFloat(binding.sampled_type), sampler));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status VulkanKernel::CreateLayout() {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  bindings.reserve(interface_.bindings.size());
-  for (const Binding& binding : interface_.bindings) {
-    bindings.push_back({binding.index, TypeOf(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  bindings.reserve(map_.entries.size());
+  for (const ArgumentMap::Entry& entry : map_.entries) {
+    bindings.push_back(
+        {BindingNumber(bindings.size()), TypeOf(entry.binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
   const VkDescriptorSetLayoutCreateInfo set{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -129,12 +166,13 @@ absl::Status VulkanKernel::CreateLayout() {
 absl::Status VulkanKernel::CreateDescriptorTemplate() {
   if (interface_.bindings.empty()) return absl::OkStatus();
   std::vector<VkDescriptorUpdateTemplateEntry> entries;
-  for (const Binding& binding : interface_.bindings) {
-    entries.push_back({.dstBinding = binding.index,
+  entries.reserve(map_.entries.size());
+  for (const ArgumentMap::Entry& entry : map_.entries) {
+    entries.push_back({.dstBinding = BindingNumber(entries.size()),
                        .descriptorCount = 1,
-                       .descriptorType = TypeOf(binding),
-                       .offset = entries.size() * sizeof(VkDescriptorBufferInfo),
-                       .stride = sizeof(VkDescriptorBufferInfo)});
+                       .descriptorType = TypeOf(entry.binding),
+                       .offset = entries.size() * sizeof(Descriptor),
+                       .stride = sizeof(Descriptor)});
   }
   const VkDescriptorUpdateTemplateCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
@@ -148,10 +186,12 @@ absl::Status VulkanKernel::CreateDescriptorTemplate() {
 }
 
 absl::Status VulkanKernel::CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const {
+  HONE_ASSIGN_OR_RETURN(const SpirvWords words,
+                        is_renumbered_ ? Renumber(words_, interface_.bindings) : words_);
   Owned<VkShaderModule, vkDestroyShaderModule> shader_module(context_);
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                      .codeSize = std::span(words_).size_bytes(),
-                                      .pCode = words_.data()};
+                                      .codeSize = std::span(words).size_bytes(),
+                                      .pCode = words.data()};
   HONE_RETURN_IF_ERROR(
       ToStatus(shader_module.Create(vkCreateShaderModule, code), "loading the shader"));
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required{
@@ -200,60 +240,9 @@ std::string VulkanKernel::CodeFingerprint() const {
 
 absl::Status VulkanKernel::Check(const Dimensions& groups,
                                  std::span<const KernelArgument> arguments) const {
-  HONE_RETURN_IF_ERROR(At(name_, CheckArguments(arguments)));
+  HONE_RETURN_IF_ERROR(At(
+      name_, CheckArguments(arguments, map_, interface_.push_constants, context_.physical.limits)));
   return At(name_, CheckGroups(groups, context_.physical.info.limits));
-}
-
-// Arguments to spare are allowed: compilers drop what a shader does not use.
-absl::Status VulkanKernel::CheckArguments(std::span<const KernelArgument> arguments) const {
-  std::vector<BufferView> buffers;
-  std::vector<Scalar> scalars;
-  for (const KernelArgument& argument : arguments) {
-    if (const auto* view = std::get_if<BufferView>(&argument)) buffers.push_back(*view);
-    if (const auto* scalar = std::get_if<Scalar>(&argument)) scalars.push_back(*scalar);
-  }
-  for (const Binding& binding : interface_.bindings) {
-    if (binding.index >= buffers.size()) {
-      return absl::InvalidArgumentError(absl::StrCat("the shader uses binding ", binding.index,
-                                                     " but is given ", buffers.size(),
-                                                     " buffers, which are bound from 0"));
-    }
-    HONE_RETURN_IF_ERROR(
-        At(absl::StrCat("binding ", binding.index), CheckBuffer(binding, buffers[binding.index])));
-  }
-  if (scalars.size() < interface_.push_constants.size()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("the shader has ", interface_.push_constants.size(),
-                     " push constants but is given ", scalars.size(), " scalars"));
-  }
-  for (size_t i = 0; i < interface_.push_constants.size(); ++i) {
-    const PushConstant& constant = interface_.push_constants[i];
-    if (constant.size != scalars[i].size) {
-      return absl::InvalidArgumentError(absl::StrCat("push constant ", i + 1, " (", constant.name,
-                                                     "): takes ", constant.size,
-                                                     " bytes but is given ", scalars[i].size));
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status VulkanKernel::CheckBuffer(const Binding& binding, const BufferView& view) const {
-  if (view.size > MaxRange(binding)) {
-    return absl::FailedPreconditionError(
-        absl::StrCat(view.size, " bytes exceed the device's limit of ", MaxRange(binding)));
-  }
-  return CheckView(view, Alignment(binding));
-}
-
-uint64_t VulkanKernel::MaxRange(const Binding& binding) const {
-  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
-  return binding.is_uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
-}
-
-uint64_t VulkanKernel::Alignment(const Binding& binding) const {
-  const VkPhysicalDeviceLimits& limits = context_.physical.limits;
-  return binding.is_uniform ? limits.minUniformBufferOffsetAlignment
-                            : limits.minStorageBufferOffsetAlignment;
 }
 
 inline VkDescriptorBufferInfo VulkanKernel::Socket::Describe(const BufferView& view) const {
@@ -264,42 +253,99 @@ inline VkDescriptorBufferInfo VulkanKernel::Socket::Describe(const BufferView& v
   return {BufferOf(view), view.offset, std::min(range, max_range)};
 }
 
+inline void VulkanKernel::Record(void* stream, const Dimensions& groups,
+                                 const Descriptor* descriptors, const std::byte* push) const {
+  auto* commands = static_cast<VkCommandBuffer>(stream);
+  const LaunchFunctions& record = context_.launch;
+  record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
+  if (descriptors_.get() != VK_NULL_HANDLE) {
+    record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, descriptors);
+  }
+  if (interface_.push_bytes != 0) {
+    record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                          interface_.push_bytes, push);
+  }
+  record.dispatch(commands, groups[0], groups[1], groups[2]);
+}
+
 absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
                                    std::span<const KernelArgument> arguments) const {
+  if (!takes_only_buffers_) [[unlikely]]
+    return EnqueueAnyKind(stream, groups, arguments);
   // NOLINTBEGIN(*-member-init): clearing these would cost more than the rest of the call.
-  std::array<VkDescriptorBufferInfo, kMaxBindings> buffers;
+  std::array<Descriptor, kMaxBindings> buffers;
   std::array<std::byte, kMaxPushBytes> push;  // No shader reads the padding between its members.
   // NOLINTEND(*-member-init)
   const Socket* socket = sockets_.data();
   const PushSlot* slot = push_slots_.data();
-  VkDescriptorBufferInfo* buffer = buffers.data();
-  uint32_t binding = 0;
+  Descriptor* buffer = buffers.data();
+  uint32_t ordinal = 0;
   for (const KernelArgument& argument : arguments) {
     if (std::holds_alternative<BufferView>(argument)) {
-      if (socket->index != binding++) [[unlikely]]
+      if (socket->ordinal != ordinal++) [[unlikely]]
         continue;
       const auto& view = std::get<BufferView>(argument);
       if (view.handle == nullptr || (view.offset & socket->misaligned_bits) != 0) [[unlikely]]
         break;
-      *buffer++ = socket++->Describe(view);
+      buffer++->buffer = socket++->Describe(view);
     } else if (std::holds_alternative<Scalar>(argument) && slot->size != 0) {
       const PushSlot filled = *slot++;
       CopyScalar(std::get<Scalar>(argument), filled.size, &push[filled.offset]);
     }
   }
-  if (socket->index != kNoBinding || slot->size != 0) [[unlikely]]
+  if (socket->ordinal != kNoBinding || slot->size != 0) [[unlikely]]
     return Check(groups, arguments);
-  auto* commands = static_cast<VkCommandBuffer>(stream);
-  const LaunchFunctions& record = context_.launch;
-  record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
-  if (buffer != buffers.data()) {
-    record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, buffers.data());
+  Record(stream, groups, buffers.data(), push.data());
+  return absl::OkStatus();
+}
+
+bool VulkanKernel::Describe(size_t index, const KernelArgument& argument,
+                            Descriptor& descriptor) const {
+  if (argument.index() != static_cast<size_t>(ArgumentKind(map_.entries[index].binding))) {
+    return false;
   }
-  if (interface_.push_bytes != 0) {
-    record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                          interface_.push_bytes, push.data());
+  if (const auto* view = std::get_if<BufferView>(&argument)) {
+    descriptor.buffer = sockets_[index].Describe(*view);
+    return view->handle != nullptr && (view->offset & sockets_[index].misaligned_bits) == 0;
   }
-  record.dispatch(commands, groups[0], groups[1], groups[2]);
+  const auto sampler = [&](void* own) {
+    return own != nullptr ? static_cast<VkSampler>(own) : samplers_[index].get();
+  };
+  if (const auto* image = std::get_if<ImageView>(&argument)) {
+    descriptor.image = {
+        sampler(image->sampler), static_cast<VkImageView>(image->handle),
+        image->layout == 0 ? VK_IMAGE_LAYOUT_GENERAL : static_cast<VkImageLayout>(image->layout)};
+    return image->handle != nullptr;
+  }
+  descriptor.image = {.sampler = sampler(std::get<Sampler>(argument).handle)};
+  return true;
+}
+
+absl::Status VulkanKernel::EnqueueAnyKind(void* stream, const Dimensions& groups,
+                                          std::span<const KernelArgument> arguments) const {
+  std::array<Descriptor, kMaxBindings> descriptors{};
+  std::array<std::byte, kMaxPushBytes> push{};
+  const PushSlot* slot = push_slots_.data();
+  size_t filled = 0;
+  uint32_t ordinal = 0;
+  for (size_t position = 0; position < arguments.size(); ++position) {
+    const KernelArgument& argument = arguments[position];
+    if (std::holds_alternative<LocalMemory>(argument)) continue;
+    if (!std::holds_alternative<Scalar>(argument) && !map_.IsAddress(position)) {
+      if (sockets_[filled].ordinal != ordinal++) continue;
+      if (!Describe(filled, argument, descriptors[filled])) break;
+      ++filled;
+    } else if (slot->size != 0) {
+      const auto* view = std::get_if<BufferView>(&argument);
+      const auto* scalar = std::get_if<Scalar>(&argument);
+      if (scalar == nullptr && (view == nullptr || view->handle == nullptr)) break;
+      CopyScalar(scalar != nullptr ? *scalar : Scalar::Of(AddressOf(context_, *view)), slot->size,
+                 &push[slot->offset]);
+      ++slot;
+    }
+  }
+  if (filled != map_.entries.size() || slot->size != 0) return Check(groups, arguments);
+  Record(stream, groups, descriptors.data(), push.data());
   return absl::OkStatus();
 }
 

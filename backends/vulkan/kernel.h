@@ -3,7 +3,9 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,7 +16,9 @@
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/backends/kernel_source.h"
+#include "hone/backends/vulkan/argument_map.h"
 #include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/image.h"
 #include "hone/backends/vulkan/reflection.h"
 #include "hone/backends/vulkan/specialization.h"
 #include "hone/backends/vulkan/spirv_module.h"
@@ -39,7 +43,7 @@ class VulkanKernel final : public Kernel {
  private:
   // A binding, as Enqueue needs it.
   struct Socket {
-    uint32_t index;
+    uint32_t ordinal;
     uint64_t max_range;
     uint64_t slack_mask;
     uint64_t misaligned_bits;
@@ -55,24 +59,41 @@ class VulkanKernel final : public Kernel {
 
   using Pipeline = Owned<VkPipeline, vkDestroyPipeline>;
 
-  VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader);
+  union Descriptor {
+    VkDescriptorBufferInfo buffer;
+    VkDescriptorImageInfo image;
+  };
 
+  VulkanKernel(const Context& context, const KernelSource& source, const SpecializedShader& shader,
+               ArgumentMap map);
+
+  // The binding that the pipeline has for the entry of `map_` at `index`.
+  uint32_t BindingNumber(size_t index) const;
+  absl::Status CreateSamplers();
   absl::Status CreateLayout();
   absl::Status CreateDescriptorTemplate();
   absl::Status CreatePipeline(VkPipelineCache cache, Pipeline& pipeline) const;
-  absl::Status CheckArguments(std::span<const KernelArgument> arguments) const;
-  absl::Status CheckBuffer(const Binding& binding, const BufferView& view) const;
-  uint64_t MaxRange(const Binding& binding) const;
-  uint64_t Alignment(const Binding& binding) const;
+
+  // Enqueue, for a kernel with images, samplers or addresses.
+  [[gnu::noinline]] absl::Status EnqueueAnyKind(void* stream, const Dimensions& groups,
+                                                std::span<const KernelArgument> arguments) const;
+  // False if the argument does not fit the entry of `map_` at `index`.
+  bool Describe(size_t index, const KernelArgument& argument, Descriptor& descriptor) const;
+  void Record(void* stream, const Dimensions& groups, const Descriptor* descriptors,
+              const std::byte* push) const;
 
   const Context& context_;
   std::string name_;
   ShaderInterface interface_;
+  ArgumentMap map_;
+  bool takes_only_buffers_;
+  bool is_renumbered_;  // Whether the bindings are moved to the start of set 0.
   // Each ends with one that no argument fills, which spares Enqueue a comparison.
   std::vector<Socket> sockets_;
   std::vector<PushSlot> push_slots_;
   SpirvWords words_;
   uint32_t subgroup_size_;
+  std::deque<OwnedSampler> samplers_;  // For each entry of `map_`, and null for most.
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout, vkDestroyPipelineLayout> layout_;
   Owned<VkDescriptorUpdateTemplate, vkDestroyDescriptorUpdateTemplate> descriptors_;

@@ -28,6 +28,8 @@ struct FeatureChain {
     };
     add_if_present(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, atomics);
     add_if_present(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, matrices);
+    add_if_present(VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME, bfloat16);
+    add_if_present(VK_EXT_SHADER_FLOAT8_EXTENSION_NAME, float8);
   }
   FeatureChain(const FeatureChain&) = delete;
   FeatureChain& operator=(const FeatureChain&) = delete;
@@ -44,6 +46,10 @@ struct FeatureChain {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+  VkPhysicalDeviceShaderBfloat16FeaturesKHR bfloat16{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR};
+  VkPhysicalDeviceShaderFloat8FeaturesEXT float8{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT8_FEATURES_EXT};
 };
 
 bool Enable(VkBool32 present, VkBool32& enabled) {
@@ -54,6 +60,11 @@ bool Enable(VkBool32 present, VkBool32& enabled) {
 // Robust buffer access stays off: it slows kernels, and hides their stray writes.
 VulkanFeatures EnableWherePresent(const FeatureChain& present, FeatureChain& enabled) {
 #define HONE_ENABLE(feature) Enable(present.feature, enabled.feature)
+  HONE_ENABLE(all.features.shaderStorageImageExtendedFormats);
+  HONE_ENABLE(all.features.shaderImageGatherExtended);
+  HONE_ENABLE(bfloat16.shaderBFloat16DotProduct);
+  HONE_ENABLE(bfloat16.shaderBFloat16CooperativeMatrix);
+  HONE_ENABLE(float8.shaderFloat8CooperativeMatrix);
   HONE_ENABLE(v11.uniformAndStorageBuffer16BitAccess);
   HONE_ENABLE(v11.storagePushConstant16);
   HONE_ENABLE(v12.uniformAndStorageBuffer8BitAccess);
@@ -81,7 +92,14 @@ VulkanFeatures EnableWherePresent(const FeatureChain& present, FeatureChain& ena
           .vulkan_memory_model = HONE_ENABLE(v12.vulkanMemoryModel),
           .cooperative_matrix = HONE_ENABLE(matrices.cooperativeMatrix),
           .subgroup_size_control = HONE_ENABLE(v13.subgroupSizeControl),
-          .maintenance4 = HONE_ENABLE(v13.maintenance4)};
+          .maintenance4 = HONE_ENABLE(v13.maintenance4),
+          .buffer_device_address = HONE_ENABLE(v12.bufferDeviceAddress),
+          .shader_storage_image_read_without_format =
+              HONE_ENABLE(all.features.shaderStorageImageReadWithoutFormat),
+          .shader_storage_image_write_without_format =
+              HONE_ENABLE(all.features.shaderStorageImageWriteWithoutFormat),
+          .shader_bfloat16_type = HONE_ENABLE(bfloat16.shaderBFloat16Type),
+          .shader_float8 = HONE_ENABLE(float8.shaderFloat8)};
 #undef HONE_ENABLE
 }
 

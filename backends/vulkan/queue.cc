@@ -60,6 +60,14 @@ class Recorder {
     return absl::OkStatus();
   }
 
+  absl::Status operator()(const ImageCopyCommand& copy) {
+    const auto* image = dynamic_cast<const VulkanImage*>(copy.image);
+    if (image == nullptr) return absl::InvalidArgumentError("the image is not Vulkan's");
+    BeginWork();
+    image->RecordCopy(buffer_, copy);
+    return absl::OkStatus();
+  }
+
   absl::Status operator()(const FillCommand& fill) {
     if (fill.buffer.size == 0) return absl::OkStatus();
     BeginWork();
@@ -124,6 +132,14 @@ absl::StatusOr<std::vector<absl::Duration>> Queue::Run(std::span<const Command> 
   return ReadTimers(timestamps);
 }
 
+absl::Status Queue::RunFirstTransition(const VulkanImage& image) {
+  HONE_RETURN_IF_ERROR(Prepare(/*timestamps=*/0));
+  HONE_RETURN_IF_ERROR(Begin());
+  image.RecordTransition(commands_, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+  HONE_RETURN_IF_ERROR(ToStatus(vkEndCommandBuffer(commands_), "recording"));
+  return context_.health.Note(SubmitAndWait(kTransferTimeout));
+}
+
 uint32_t Queue::timestamp_bits() const {
   return context_.physical.queue_families[context_.handles.queue_family].timestampValidBits;
 }
@@ -160,10 +176,14 @@ absl::Status Queue::Prepare(uint32_t timestamps) {
   return absl::OkStatus();
 }
 
-absl::Status Queue::Record(std::span<const Command> commands, uint32_t timestamps) {
+absl::Status Queue::Begin() {
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                        .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  HONE_RETURN_IF_ERROR(ToStatus(vkBeginCommandBuffer(commands_, &begin), "recording"));
+  return ToStatus(vkBeginCommandBuffer(commands_, &begin), "recording");
+}
+
+absl::Status Queue::Record(std::span<const Command> commands, uint32_t timestamps) {
+  HONE_RETURN_IF_ERROR(Begin());
   Recorder recorder(commands_, queries_.get());
   if (timestamps != 0) {
     vkCmdResetQueryPool(commands_, queries_.get(), 0, timestamps);

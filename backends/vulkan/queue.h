@@ -12,8 +12,12 @@
 #include "absl/time/time.h"
 #include "hone/backends/device.h"
 #include "hone/backends/vulkan/context.h"
+#include "hone/backends/vulkan/image.h"
 
 namespace hone::vulkan {
+
+// A transfer may have to wait for an application's earlier work.
+inline constexpr absl::Duration kTransferTimeout = absl::Minutes(10);
 
 // Runs commands as one submission, and times them.
 class Queue {
@@ -25,9 +29,12 @@ class Queue {
   absl::StatusOr<std::vector<absl::Duration>> Run(std::span<const Command> commands,
                                                   absl::Duration timeout);
 
+  absl::Status RunFirstTransition(const VulkanImage& image);
+
  private:
   // Creates what is still missing, so that a device that only compiles pays for none of it.
   absl::Status Prepare(uint32_t timestamps);
+  absl::Status Begin();
   absl::Status Record(std::span<const Command> commands, uint32_t timestamps);
   absl::Status SubmitAndWait(absl::Duration timeout);
   absl::StatusOr<std::vector<absl::Duration>> ReadTimers(uint32_t timestamps);

@@ -7,12 +7,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
+#include "hone/backends/vulkan/binding.h"
 #include "hone/backends/vulkan/spirv_module.h"
 #include "hone/backends/vulkan/type_layout.h"
 #include "hone/util/errors.h"
@@ -93,38 +95,46 @@ Uses UsesOf(const SpirvModule& spirv, uint32_t entry_function) {
   return uses;
 }
 
-uint32_t ValueType(const SpirvModule& spirv, const Instruction& variable) {
-  return spirv.Declaration(variable.type).operands[1];
+// Several variables may view one buffer as different types.
+absl::Status AddBinding(Binding binding, std::vector<Binding>& bindings) {
+  const auto place_of = [](const Binding& each) { return std::pair(each.set, each.index); };
+  const auto place = std::ranges::lower_bound(bindings, place_of(binding), {}, place_of);
+  if (place == bindings.end() || place_of(*place) != place_of(binding)) {
+    bindings.insert(place, std::move(binding));
+    return absl::OkStatus();
+  }
+  if (place->kind != binding.kind) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        PlaceText(binding), " is both ", Describe(place->kind), " and ", Describe(binding.kind)));
+  }
+  place->length_is_read |= binding.length_is_read;
+  place->may_read |= binding.may_read;
+  place->may_write |= binding.may_write;
+  place->types.insert(place->types.end(), binding.types.begin(), binding.types.end());
+  return absl::OkStatus();
 }
 
-absl::Status AddBinding(const SpirvModule& spirv, const Instruction& variable, const Uses& uses,
-                        std::vector<Binding>& bindings) {
-  const uint32_t type = ValueType(spirv, variable);
-  const Binding binding{
-      .index = spirv.Decoration(variable.result, Decoration::Binding).value_or(0),
-      // Before SPIR-V 1.3, a storage buffer was a uniform that is decorated otherwise.
-      .is_uniform = static_cast<StorageClass>(variable.operands[0]) == StorageClass::Uniform &&
-                    spirv.Decoration(type, Decoration::Block).has_value(),
-      .length_is_read = uses.measures_indirectly || uses.measured.contains(variable.result)};
-  const auto refuse = [&binding](std::string_view reason) {
-    return absl::InvalidArgumentError(absl::StrCat("binding ", binding.index, " ", reason));
-  };
-  if (spirv.Declaration(type).op != Op::OpTypeStruct) {
-    return refuse("must be one buffer: images, samplers and arrays of buffers are not supported");
+bool TakesBinding(const Instruction& variable) {
+  const auto storage = static_cast<StorageClass>(variable.operands[0]);
+  return storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform ||
+         storage == StorageClass::UniformConstant;
+}
+
+// A view that only other constants use still tells what the buffer may hold. Whatever hone cannot
+// bind does no harm here.
+void AddUnusedBindings(const SpirvModule& spirv, const Uses& uses, ShaderInterface& shader) {
+  for (const Instruction& variable : spirv.declarations()) {
+    if (variable.op != Op::OpVariable || uses.used.contains(variable.result) ||
+        !TakesBinding(variable)) {
+      continue;
+    }
+    absl::StatusOr<Binding> binding = ReflectBinding(spirv, variable);
+    if (!binding.ok()) continue;
+    const bool is_used =
+        PositionOf(binding->set, binding->index, shader.bindings) < shader.bindings.size();
+    AddBinding(*std::move(binding), is_used ? shader.bindings : shader.unused_bindings)
+        .IgnoreError();
   }
-  if (spirv.Decoration(variable.result, Decoration::DescriptorSet).value_or(0) != 0) {
-    return refuse("must be in set 0");
-  }
-  // Several variables may view one buffer as different types.
-  const auto place = std::ranges::lower_bound(bindings, binding.index, {}, &Binding::index);
-  if (place == bindings.end() || place->index != binding.index) {
-    bindings.insert(place, binding);
-  } else if (place->is_uniform != binding.is_uniform) {
-    return refuse("is both a uniform and a storage buffer");
-  } else {
-    place->length_is_read |= binding.length_is_read;
-  }
-  return absl::OkStatus();
 }
 
 absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInterface& shader) {
@@ -132,20 +142,23 @@ absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInte
   for (const Instruction& variable : spirv.declarations()) {
     if (variable.op != Op::OpVariable || !uses.used.contains(variable.result)) continue;
     const auto storage = static_cast<StorageClass>(variable.operands[0]);
-    const uint32_t type = ValueType(spirv, variable);
+    const uint32_t type = spirv.ValueType(variable);
     if (storage == StorageClass::Workgroup) {
       HONE_ASSIGN_OR_RETURN(const Extent extent, ExtentOf(spirv, type));
       shared.Append(extent);
     } else if (storage == StorageClass::PushConstant) {
       HONE_ASSIGN_OR_RETURN(shader.push_constants, ScalarsOf(spirv, type));
-    } else if (storage == StorageClass::StorageBuffer || storage == StorageClass::Uniform ||
-               storage == StorageClass::UniformConstant) {
-      HONE_RETURN_IF_ERROR(AddBinding(spirv, variable, uses, shader.bindings));
+    } else if (TakesBinding(variable)) {
+      HONE_ASSIGN_OR_RETURN(Binding binding, ReflectBinding(spirv, variable));
+      binding.length_is_read = uses.measures_indirectly || uses.measured.contains(variable.result);
+      HONE_RETURN_IF_ERROR(AddBinding(std::move(binding), shader.bindings));
     }
   }
+  AddUnusedBindings(spirv, uses, shader);
   shader.shared_bytes = shared.size;
   for (const PushConstant& constant : shader.push_constants) {
-    shader.push_bytes = std::max(shader.push_bytes, (constant.offset + constant.size + 3) / 4 * 4);
+    shader.push_bytes =
+        std::max(shader.push_bytes, (constant.offset + constant.size() + 3) / 4 * 4);
   }
   return absl::OkStatus();
 }

@@ -9,7 +9,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "hone/backends/data_type.h"
 #include "hone/backends/kernel_source.h"
+#include "hone/backends/type_checks.h"
+#include "hone/backends/vulkan/binding.h"
 #include "hone/backends/vulkan/spirv_module.h"
 
 namespace hone::vulkan {
@@ -29,17 +32,14 @@ struct ShaderConstants {
   std::array<std::optional<uint32_t>, 3> local_size_ids;
 };
 
-struct Binding {
-  uint32_t index = 0;
-  bool is_uniform = false;
-  bool length_is_read = false;
-};
-
-// One scalar: vectors, arrays and structures are taken apart.
+// One scalar: vectors, matrices, arrays and structures are taken apart.
 struct PushConstant {
-  std::string name;
+  std::string name;  // Such as "count", "tint[2]" or "p.stride".
   uint32_t offset = 0;
-  uint32_t size = 0;
+  ElementType type = ElementType::kUint32;
+  std::optional<BufferType> pointee;  // Of a buffer reference, whose `type` is uint64.
+
+  uint32_t size() const { return SizeOf(type); }
 };
 
 // What an entry point of a specialized module uses.
@@ -47,7 +47,9 @@ struct ShaderInterface {
   std::string entry;
   Dimensions local{};
   bool uses_local_size_id = false;
-  std::vector<Binding> bindings;  // By rising index.
+  std::vector<Binding> bindings;  // By rising set and index.
+  // Likewise, those that it declares and does not use with these constants.
+  std::vector<Binding> unused_bindings;
   std::vector<PushConstant> push_constants;
   uint32_t push_bytes = 0;
   uint64_t shared_bytes = 0;

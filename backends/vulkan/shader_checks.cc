@@ -43,6 +43,16 @@ constexpr auto kNeeds = std::to_array<Need>({
      "shaderBufferFloat32AtomicAdd"},
     {Capability::VulkanMemoryModel, &VulkanFeatures::vulkan_memory_model, "vulkanMemoryModel"},
     {Capability::CooperativeMatrixKHR, &VulkanFeatures::cooperative_matrix, "cooperativeMatrix"},
+    {Capability::PhysicalStorageBufferAddresses, &VulkanFeatures::buffer_device_address,
+     "bufferDeviceAddress"},
+    {Capability::StorageImageReadWithoutFormat,
+     &VulkanFeatures::shader_storage_image_read_without_format,
+     "shaderStorageImageReadWithoutFormat"},
+    {Capability::StorageImageWriteWithoutFormat,
+     &VulkanFeatures::shader_storage_image_write_without_format,
+     "shaderStorageImageWriteWithoutFormat"},
+    {Capability::BFloat16TypeKHR, &VulkanFeatures::shader_bfloat16_type, "shaderBFloat16Type"},
+    {Capability::Float8EXT, &VulkanFeatures::shader_float8, "shaderFloat8"},
 });
 
 absl::Status Lacks(std::string_view feature) {
@@ -54,6 +64,26 @@ absl::Status CheckAtMost(uint64_t count, uint64_t limit, std::string_view what) 
   if (count <= limit) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat(count, " ", what, " exceed the limit of ", limit));
+}
+
+absl::Status CheckBindingCounts(const ShaderInterface& shader,
+                                const VkPhysicalDeviceLimits& limits) {
+  using enum Binding::Kind;
+  const auto count = [&](auto... kinds) -> uint64_t {
+    return (std::ranges::count(shader.bindings, kinds, &Binding::kind) + ...);
+  };
+  absl::Status status = CheckAtMost(shader.bindings.size(), kMaxBindings, "bindings");
+  status.Update(CheckAtMost(count(kUniformBuffer), limits.maxPerStageDescriptorUniformBuffers,
+                            "uniform buffers"));
+  status.Update(CheckAtMost(count(kStorageBuffer), limits.maxPerStageDescriptorStorageBuffers,
+                            "storage buffers"));
+  status.Update(CheckAtMost(count(kStorageImage), limits.maxPerStageDescriptorStorageImages,
+                            "storage images"));
+  status.Update(CheckAtMost(count(kSampledImage, kCombinedImageSampler),
+                            limits.maxPerStageDescriptorSampledImages, "sampled images"));
+  status.Update(CheckAtMost(count(kSampler, kCombinedImageSampler),
+                            limits.maxPerStageDescriptorSamplers, "samplers"));
+  return status;
 }
 
 }  // namespace
@@ -70,14 +100,13 @@ absl::Status CheckShader(const ShaderInterface& shader, const KernelSource& sour
     }
   }
   if (shader.uses_local_size_id && !features.maintenance4) return Lacks("maintenance4");
+  const auto by_address = [](const DeclaredArgument& each) { return each.binding.by_address; };
+  if (!features.buffer_device_address && std::ranges::any_of(source.arguments, by_address)) {
+    return Lacks("bufferDeviceAddress");
+  }
 
   const VkPhysicalDeviceLimits& limits = context.physical.limits;
-  const uint64_t uniform = std::ranges::count_if(shader.bindings, &Binding::is_uniform);
-  HONE_RETURN_IF_ERROR(CheckAtMost(shader.bindings.size(), kMaxBindings, "bindings"));
-  HONE_RETURN_IF_ERROR(
-      CheckAtMost(uniform, limits.maxPerStageDescriptorUniformBuffers, "uniform buffers"));
-  HONE_RETURN_IF_ERROR(CheckAtMost(shader.bindings.size() - uniform,
-                                   limits.maxPerStageDescriptorStorageBuffers, "storage buffers"));
+  HONE_RETURN_IF_ERROR(CheckBindingCounts(shader, limits));
   if (source.subgroup_size != 0 && context.physical.max_subgroups != 0) {
     HONE_RETURN_IF_ERROR(CheckAtMost(
         Product(source.local), uint64_t{context.physical.max_subgroups} * source.subgroup_size,

@@ -57,7 +57,7 @@ void SpirvModule::Declare(const Instruction& instruction) {
     if (instruction.op == spv::Op::OpName || instruction.op == spv::Op::OpMemberName) {
       names_[target] = rest;
     } else {
-      decorations_[{target, rest[0]}] = rest.size() > 1 ? rest[1] : 0;
+      decorations_[{target, rest[0]}] = &rest[rest.size() > 1 ? 1 : 0];
     }
     return;
   }
@@ -78,9 +78,14 @@ const SpirvModule::Function* SpirvModule::FindFunction(uint32_t id) const {
 
 std::optional<uint32_t> SpirvModule::Decoration(uint32_t id, spv::Decoration decoration,
                                                 uint32_t member) const {
-  const auto found = decorations_.find({{id, member}, static_cast<uint32_t>(decoration)});
-  if (found == decorations_.end()) return std::nullopt;
-  return found->second;
+  const uint32_t* word = DecorationWord(id, decoration, member);
+  return word == nullptr ? std::nullopt : std::optional(*word);
+}
+
+const uint32_t* SpirvModule::DecorationWord(uint32_t id, spv::Decoration decoration,
+                                            uint32_t member) const {
+  const auto found = decorations_.find({{id, member}, Word(decoration)});
+  return found == decorations_.end() ? nullptr : found->second;
 }
 
 std::string SpirvModule::Name(uint32_t id, uint32_t member) const {

@@ -11,6 +11,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+
+#define SPV_ENABLE_UTILITY_CODE        // For the names of enumerators.
 #include "spirv/unified1/spirv.hpp11"  // IWYU pragma: export
 
 namespace hone::vulkan {
@@ -41,13 +43,20 @@ class SpirvModule {
   const std::vector<Instruction>& declarations() const { return declarations_; }
   // An instruction with no opcode if `id` is not declared outside functions.
   const Instruction& Declaration(uint32_t id) const;
+  // The type that a variable points to.
+  uint32_t ValueType(const Instruction& variable) const {
+    return Declaration(variable.type).operands[1];
+  }
   // Null if `id` is not a function.
   const Function* FindFunction(uint32_t id) const;
 
   static constexpr uint32_t kWhole = ~0U;
-  // The decoration's first literal, or 0 if it takes none.
+  // The decoration's first literal, or its own number if it takes none.
   std::optional<uint32_t> Decoration(uint32_t id, spv::Decoration decoration,
                                      uint32_t member = kWhole) const;
+  // Where that word is in the module, or null.
+  const uint32_t* DecorationWord(uint32_t id, spv::Decoration decoration,
+                                 uint32_t member = kWhole) const;
   // Empty where names were stripped.
   std::string Name(uint32_t id, uint32_t member = kWhole) const;
 
@@ -61,7 +70,7 @@ class SpirvModule {
   std::vector<Instruction> declarations_;
   absl::flat_hash_map<uint32_t, size_t> index_of_id_;
   absl::flat_hash_map<uint32_t, Function> functions_;
-  absl::flat_hash_map<std::pair<Target, uint32_t>, uint32_t> decorations_;
+  absl::flat_hash_map<std::pair<Target, uint32_t>, const uint32_t*> decorations_;
   absl::flat_hash_map<Target, std::span<const uint32_t>> names_;
 };
 

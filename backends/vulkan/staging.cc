@@ -7,7 +7,6 @@
 #include <span>
 
 #include "absl/status/status.h"
-#include "absl/time/time.h"
 #include "hone/backends/checks.h"
 #include "hone/backends/device.h"
 #include "hone/backends/vulkan/buffer.h"
@@ -18,8 +17,6 @@ namespace {
 
 // Large enough to hide a submission's cost, and small enough to pin quickly and stay in cache.
 constexpr uint64_t kPieceBytes = uint64_t{8} << 20;
-// A copy may have to wait for an application's earlier work.
-constexpr absl::Duration kTimeout = absl::Minutes(10);
 
 }  // namespace
 
@@ -47,14 +44,13 @@ absl::Status Staging::Prepare(const BufferView& view, uint64_t bytes) {
   HONE_RETURN_IF_ERROR(context_.health.Check());
   HONE_RETURN_IF_ERROR(CheckTransfer(view, bytes));
   if (buffer_ != nullptr) return absl::OkStatus();
-  HONE_ASSIGN_OR_RETURN(buffer_,
-                        VulkanBuffer::Allocate(context_, kPieceBytes, VulkanBuffer::Place::kHost));
+  HONE_ASSIGN_OR_RETURN(buffer_, VulkanBuffer::Allocate(context_, kPieceBytes, MemoryPlace::kHost));
   return absl::OkStatus();
 }
 
 absl::Status Staging::Copy(const BufferView& from, const BufferView& to) {
   const Command copy = CopyCommand{from, to};
-  return queue_.Run({&copy, 1}, kTimeout).status();
+  return queue_.Run({&copy, 1}, kTransferTimeout).status();
 }
 
 }  // namespace hone::vulkan

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "hone/backends/data_type.h"
+#include "hone/backends/type_checks.h"
 #include "hone/backends/vulkan/reflection.h"
 #include "hone/backends/vulkan/spirv_module.h"
 
@@ -25,6 +27,13 @@ absl::StatusOr<uint64_t> SizeConstant(const SpirvModule& spirv, uint32_t id);
 
 // By the standard storage buffer layout, which is what Vulkan limits shared memory by.
 absl::StatusOr<Extent> ExtentOf(const SpirvModule& spirv, uint32_t type);
+
+// Of an OpTypeInt or an OpTypeFloat.
+absl::StatusOr<ElementType> NumberType(const SpirvModule::Instruction& type);
+
+// By the offsets and strides that the compiler gave a block. One that is too large to list has no
+// fields.
+BufferType BufferTypeOf(const SpirvModule& spirv, uint32_t block);
 
 // The scalars of a push constant block, in the order of their declaration.
 absl::StatusOr<std::vector<PushConstant>> ScalarsOf(const SpirvModule& spirv, uint32_t block);

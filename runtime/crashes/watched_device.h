@@ -32,6 +32,10 @@ class WatchedDevice final : public Device {
   absl::StatusOr<std::unique_ptr<Buffer>> Allocate(uint64_t bytes) override {
     return device_.Allocate(bytes);
   }
+  absl::StatusOr<std::unique_ptr<Image>> AllocateImage(const ImageType& type,
+                                                       const Dimensions& extent) override {
+    return device_.AllocateImage(type, extent);
+  }
   absl::Status Write(std::span<const std::byte> from, const BufferView& to) override {
     return device_.Write(from, to);
   }

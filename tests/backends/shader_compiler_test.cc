@@ -183,14 +183,40 @@ TEST_F(ShaderCompilerTest, ATypeThatDoublesAtEachLevelIsRefused) {
   EXPECT_THAT(ExtentOf(spirv, spirv.declarations().back().result), FailsWith("past the limit"));
 }
 
-TEST_F(ShaderCompilerTest, ResourcesThatAreNotPlainBuffersOfSetZeroAreNamed) {
+TEST_F(ShaderCompilerTest, ResourcesThatCannotBeBoundAreNamed) {
   const auto compile = [this](const std::string& text) {
     return Compile("#version 450\n" + text, {});
   };
-  EXPECT_THAT(compile("layout(set = 1, binding = 4) buffer B { int b; }; void main() { b = 1; }"),
-              FailsWith("binding 4 must be in set 0"));
-  EXPECT_THAT(compile("layout(binding = 0, r32f) uniform image2D p; void main() { imageSize(p); }"),
-              FailsWith("images"));
+  EXPECT_THAT(compile("layout(set = 1, binding = 4) buffer B { int b; } a[2];"
+                      "void main() { a[1].b = 1; }"),
+              FailsWith("binding 4 of set 1: must be one buffer"));
+  EXPECT_THAT(
+      compile("layout(binding = 0, r32f) uniform imageCube p; void main() { imageSize(p); }"),
+      FailsWith("cubes"));
+}
+
+TEST_F(ShaderCompilerTest, BlocksHaveTheCompilersLayout) {
+  ASSERT_OK_AND_ASSIGN(const SpecializedShader shader, Compile(R"(#version 450
+    struct Light { vec3 colour; uint kind; };
+    layout(binding = 0) uniform Scene { float weights[2]; mat3 turn; mat4 view; Light lights[2]; };
+    layout(binding = 1) writeonly buffer Out { vec3 points[]; };
+    layout(binding = 2) readonly buffer Spare { uint count; Light rest[]; } spare;
+    void main() { points[0].x = weights[0]; })",
+                                                               {}));
+  const std::vector<Binding>& used = shader.interface.bindings;
+  ASSERT_EQ(used.size(), 2);
+  EXPECT_EQ(TypeText(used[0].types[0].record),
+            R"({ "weights[0]" = "float32", "weights[1]" = "float32 @ 16", )"
+            R"("turn[0]" = "float32[3] @ 32", "turn[1]" = "float32[3] @ 48", )"
+            R"("turn[2]" = "float32[3] @ 64", view = "float32[16] @ 80", )"
+            R"("lights[0].colour" = "float32[3]", "lights[0].kind" = "uint32", )"
+            R"("lights[1].colour" = "float32[3]", "lights[1].kind" = "uint32" })");
+  EXPECT_EQ(used[1].types[0].record, (RecordType{{{"", ElementType::kFloat32, 3}}, 16}));
+  EXPECT_TRUE(used[1].may_write && !used[1].may_read);
+  ASSERT_EQ(shader.interface.unused_bindings.size(), 1);
+  const Binding& spare = shader.interface.unused_bindings[0];
+  EXPECT_EQ(spare.name, "spare");
+  EXPECT_EQ(spare.types[0].form, BufferType::Form::kHeaderAndArray);
 }
 
 TEST_F(ShaderCompilerTest, SpirvIsSpecializedByNameOrIdForTheChosenEntryPoint) {

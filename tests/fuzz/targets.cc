@@ -289,9 +289,11 @@ absl::Status FuzzSpirv(std::string_view bytes) {
   if (absl::IsFailedPrecondition(shader.status())) return absl::InvalidArgumentError("too large");
   HONE_RETURN_IF_ERROR(shader.status());
   const vulkan::ShaderInterface& interface = shader->interface;
-  PROMISE(std::ranges::is_sorted(interface.bindings, {}, &vulkan::Binding::index));
+  PROMISE(std::ranges::is_sorted(interface.bindings, {}, [](const vulkan::Binding& binding) {
+    return std::pair(binding.set, binding.index);
+  }));
   for (const vulkan::PushConstant& constant : interface.push_constants) {
-    PROMISE(constant.size > 0 && constant.offset + constant.size <= interface.push_bytes);
+    PROMISE(constant.offset + constant.size() <= interface.push_bytes);
   }
   const std::string binary = vulkan::KernelBinary{*shader, std::string(bytes)}.Format(1);
   const absl::StatusOr<vulkan::KernelBinary> again = vulkan::KernelBinary::Parse(binary, 1);

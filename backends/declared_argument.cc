@@ -1,0 +1,32 @@
+#include "hone/backends/declared_argument.h"
+
+#include <array>
+#include <cstddef>
+
+#include "absl/strings/str_cat.h"
+#include "hone/keys/fingerprint.h"
+
+namespace hone {
+
+std::string_view Describe(DeclaredArgument::Kind kind) {
+  constexpr auto kKinds = std::to_array<std::string_view>(
+      {"a buffer", "a scalar", "local memory", "an image", "a sampler"});
+  return kKinds[static_cast<size_t>(kind)];
+}
+
+std::string FingerprintOf(std::span<const DeclaredArgument> arguments) {
+  Fingerprinter fingerprint;
+  for (const auto& [name, kind, type, record, reinterpret, binding, image, sampler] : arguments) {
+    // Of a name, only the path to a field matters.
+    fingerprint.Add(std::string_view(name).substr(WholeName(name).size()));
+    fingerprint.Add(absl::StrCat(kind, " ", type, " ", reinterpret, " ", binding.set.value_or(~0U),
+                                 " ", binding.number.value_or(~0U), " ", binding.by_address));
+    if (!record.fields.empty()) fingerprint.Add(absl::StrCat(TypeText(record), record.size));
+    if (kind < DeclaredArgument::Kind::kImage) continue;
+    fingerprint.Add(FormatName(image.format)).Add(Describe(image.shape));
+    fingerprint.Add(absl::StrCat(sampler.filter, " ", sampler.address, " ", sampler.normalized));
+  }
+  return fingerprint.Finish();
+}
+
+}  // namespace hone
