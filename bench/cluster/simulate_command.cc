@@ -121,13 +121,12 @@ absl::Status RunSimulate(const SimulateFlags& flags, const std::vector<Link*>& l
   const double efficiency = absl::FDivDuration(totals.slept, totals.wall * std::ssize(links));
   const double rate = static_cast<double>(totals.trials) / absl::ToDoubleSeconds(totals.wall);
   if (flags.json) {
-    std::cout << JsonObject({{"devices", JsonOf(std::ssize(links))},
-                             {"trials", JsonOf(totals.trials)},
-                             {"efficiency", JsonOf(efficiency)},
-                             {"results_per_s", JsonOf(rate)},
-                             {"median_s", JsonOf(median_s)},
-                             {"runs_on_target", JsonOf(totals.reached)}})
-              << "\n";
+    std::cout << JsonText({{"devices", std::ssize(links)},
+                           {"trials", totals.trials},
+                           {"efficiency", efficiency},
+                           {"results_per_s", rate},
+                           {"median_s", median_s},
+                           {"runs_on_target", totals.reached}});
     return absl::OkStatus();
   }
   std::cout << absl::StrFormat(

@@ -137,20 +137,16 @@ std::string Text(const Table& table) {
   return text;
 }
 
-std::string Json(const Table& table) {
-  std::vector<Trial> plans;
-  plans.reserve(table.calibration.plans.size());
-  for (const CalibratedPlan& plan : table.calibration.plans) plans.push_back(plan.trial);
-  std::vector<Bindings> gaps;
-  gaps.reserve(table.calibration.gaps.size());
-  for (const auto& [value, reason] : table.calibration.gaps) {
-    gaps.push_back({{"value", value}, {"reason", reason}});
-  }
-  return JsonObject({{"parameter", JsonOf(table.parameter)},
-                     {"others_tuned", JsonOf(table.others_tuned)},
-                     {"choice", JsonOf(table.calibration.choice.trial)},
-                     {"plans", JsonArrayOf(plans)},
-                     {"gaps", JsonArrayOf(gaps)}});
+void WriteJson(JsonWriter& json, const Table& table) {
+  const auto plan = [](JsonWriter& writer, const CalibratedPlan& one) { writer.Write(one.trial); };
+  const auto gap = [](JsonWriter& writer, const auto& one) {
+    writer.Object({{"reason", one.reason}, {"value", one.value}});
+  };
+  json.Object({{"parameter", table.parameter},
+               {"others_tuned", table.others_tuned},
+               {"choice", table.calibration.choice.trial},
+               {"plans", JsonArray(table.calibration.plans, plan)},
+               {"gaps", JsonArray(table.calibration.gaps, gap)}});
 }
 
 absl::Status RunCalibrate(CalibrateFlags flags) {
@@ -165,10 +161,10 @@ absl::Status RunCalibrate(CalibrateFlags flags) {
 
   std::string text = absl::StrCat(problem.name, " ", ToString(problem.shape), "\non ",
                                   Describe(device->info()), "\n");
-  std::vector<std::string> tables;
-  const auto add = [&](const Table& table) {
-    tables.push_back(Json(table));
+  std::vector<Table> tables;
+  const auto add = [&](Table table) {
     if (!flags.json) std::cout << Printable(std::exchange(text, "") + Text(table)) << std::flush;
+    tables.push_back(std::move(table));
   };
   HONE_ASSIGN_OR_RETURN(const Bindings choice, TunersChoice(problem, *device, config));
   for (const std::string& name : flags.by) {
@@ -181,11 +177,10 @@ absl::Status RunCalibrate(CalibrateFlags flags) {
     add({name, false, std::move(calibration)});
   }
   if (flags.json) {
-    std::cout << JsonObject({{"problem", JsonOf(problem.name)},
-                             {"shape", JsonOf(problem.shape)},
-                             {"device", JsonOf(device->info())},
-                             {"tables", JsonArray(tables)}})
-              << "\n";
+    std::cout << JsonText({{"problem", problem.name},
+                           {"shape", problem.shape},
+                           {"device", device->info()},
+                           {"tables", tables}});
   }
   return absl::OkStatus();
 }

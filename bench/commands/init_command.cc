@@ -12,7 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "hone/bench/commands/commands.h"
-#include "hone/bench/output/json_output.h"
+#include "hone/cache/storage/record.h"
 #include "hone/problem/outline/kernel_outline.h"
 #include "hone/problem/source_file.h"
 #include "hone/util/errors.h"
@@ -22,6 +22,11 @@
 
 namespace hone {
 namespace {
+
+template <typename T>
+std::string TomlOf(const T& value) {
+  return RecordText(Syntax::kToml, value);
+}
 
 namespace fs = std::filesystem;
 using Knob = KernelOutline::Knob;
@@ -64,7 +69,7 @@ Value::List GuessValues(const Knob& knob, const KernelOutline& outline) {
 std::string ArgumentTable(const KernelOutline::Argument& argument, const KernelOutline& outline) {
   constexpr std::string_view kAccesses[] = {"", "read", "write", "read_write", "scratch", "local"};
   const ElementType type = argument.type.value_or(ElementType::kFloat32);
-  std::string text = absl::StrCat("\n[[argument]]\nname = ", JsonOf(argument.name), "\ntype = \"",
+  std::string text = absl::StrCat("\n[[argument]]\nname = ", TomlOf(argument.name), "\ntype = \"",
                                   TypeName(type), "\"");
   if (!argument.type || (argument.lanes > 1 && argument.access == Access::kScalar)) {
     absl::StrAppend(&text, "  # guess: the kernel says ", argument.written_type);
@@ -76,7 +81,7 @@ std::string ArgumentTable(const KernelOutline::Argument& argument, const KernelO
   std::vector<std::string> factors = outline.local;
   if (argument.access != Access::kLocal) factors.assign(factors.size(), "n");
   if (argument.lanes > 1) factors.insert(factors.begin(), absl::StrCat(argument.lanes));
-  return absl::StrCat(text, "\nlength = ", JsonOf(absl::StrJoin(factors, " * ")),
+  return absl::StrCat(text, "\nlength = ", TomlOf(absl::StrJoin(factors, " * ")),
                       "  # guess\naccess = \"", kAccesses[static_cast<size_t>(argument.access)],
                       "\"\n");
 }
@@ -86,18 +91,18 @@ std::string StarterText(KernelOutline outline, const std::string& name, const fs
   constexpr int kSides[] = {1 << 20, 1 << 10, 1 << 7};
   ChooseWorkgroup(outline);
   std::string text =
-      absl::StrCat("# Check each line that says \"guess\".\nname = ", JsonOf(name), "\n");
+      absl::StrCat("# Check each line that says \"guess\".\nname = ", TomlOf(name), "\n");
   if (outline.local.size() > 1) {
     absl::StrAppend(&text, "constraints = [",
-                    JsonOf(absl::StrJoin(outline.local, " * ") + " <= max_group_size"), "]\n");
+                    TomlOf(absl::StrJoin(outline.local, " * ") + " <= max_group_size"), "]\n");
   }
   absl::StrAppend(&text, "\n[shape]\nn = ", kSides[outline.local.size() - 1], "  # guess\n");
   std::string defaults;
   text += "\n[parameters]\n";
   for (const Knob& knob : outline.knobs) {
     const Value::List values = GuessValues(knob, outline);
-    absl::StrAppend(&text, knob.name, " = ", JsonOf(values), "  # guess\n");
-    absl::StrAppend(&defaults, knob.name, " = ", JsonOf(knob.fallback.value_or(values[0])), "\n");
+    absl::StrAppend(&text, knob.name, " = ", TomlOf(values), "  # guess\n");
+    absl::StrAppend(&defaults, knob.name, " = ", TomlOf(knob.fallback.value_or(values[0])), "\n");
   }
   absl::StrAppend(&text, "\n# Every configuration must give the same outputs as this one.\n",
                   "[defaults]\n", defaults);
@@ -106,10 +111,10 @@ std::string StarterText(KernelOutline outline, const std::string& name, const fs
   std::vector<std::string> groups;
   for (const std::string& size : outline.local)
     groups.push_back(absl::StrCat("ceil_div(n, ", size, ")"));
-  absl::StrAppend(&text, "\n[[launch]]\nsource = ", JsonOf(source.generic_string()), "\n");
-  if (!outline.entry.empty()) absl::StrAppend(&text, "entry = ", JsonOf(outline.entry), "\n");
-  return absl::StrCat(text, "local = ", JsonArrayOf(outline.local),
-                      "\ngroups = ", JsonArrayOf(groups), "  # guess: a thread for each element\n");
+  absl::StrAppend(&text, "\n[[launch]]\nsource = ", TomlOf(source.generic_string()), "\n");
+  if (!outline.entry.empty()) absl::StrAppend(&text, "entry = ", TomlOf(outline.entry), "\n");
+  return absl::StrCat(text, "local = ", TomlOf(outline.local), "\ngroups = ", TomlOf(groups),
+                      "  # guess: a thread for each element\n");
 }
 
 struct InitFlags {

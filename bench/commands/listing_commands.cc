@@ -26,7 +26,7 @@ absl::Status ListDevices(bool json) {
     LOG_IF(WARNING, !found.ok()) << ApiName(backend->api()) << ": " << found.status().message();
   }
   if (json) {
-    std::cout << JsonObject({{"devices", JsonArrayOf(devices)}}) << "\n";
+    std::cout << JsonText({{"devices", devices}});
     return absl::OkStatus();
   }
   for (const DeviceInfo& device : devices) std::cout << Describe(device) << "\n";
@@ -36,13 +36,16 @@ absl::Status ListDevices(bool json) {
 }
 
 absl::Status ListProblems(bool json) {
-  std::vector<std::string> items;
+  std::vector<std::pair<std::string, Bindings>> items;
   for (const std::string& name : BuiltinProblemNames()) {
     HONE_ASSIGN_OR_RETURN(const Problem problem, BuiltinProblem(name));
-    items.push_back(JsonObject({{"name", JsonOf(name)}, {"shape", JsonOf(problem.shape)}}));
+    items.emplace_back(name, problem.shape);
     if (!json) std::cout << absl::StreamFormat("%-12s %s\n", name, ToString(problem.shape));
   }
-  if (json) std::cout << JsonObject({{"problems", JsonArray(items)}}) << "\n";
+  const auto write_item = [](JsonWriter& writer, const auto& item) {
+    writer.Object({{"name", item.first}, {"shape", item.second}});
+  };
+  if (json) std::cout << JsonText({{"problems", JsonArray(items, write_item)}});
   return absl::OkStatus();
 }
 
@@ -54,7 +57,7 @@ absl::Status CountSpace(const ProblemFlags& flags, bool json) {
   if (const std::optional<std::string> why = space.WhyEmpty()) std::cerr << *why << "\n";
   const std::string cartesian = absl::StrFormat("%.0f", space.cartesian_size());
   if (json) {
-    std::cout << JsonObject({{"cartesian", cartesian}, {"valid", JsonOf(space.size())}}) << "\n";
+    std::cout << JsonText({{"cartesian", JsonNumber{cartesian}}, {"valid", space.size()}});
     return absl::OkStatus();
   }
   for (const Axis& axis : space.axes()) {

@@ -101,15 +101,12 @@ double BestTime(const std::vector<Trial>& trials, size_t count) {
 }
 
 std::string Json(const std::optional<Trial>& optimum, const std::vector<TuneResult>& results) {
-  std::vector<std::string> runs;
-  runs.reserve(results.size());
-  for (const TuneResult& result : results) {
-    runs.push_back(
-        JsonObject({{"best", JsonOf(result.best)},
-                    {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
-                    {"trials", JsonArrayOf(result.trials)}}));
-  }
-  return JsonObject({{"optimum", JsonOf(optimum)}, {"runs", JsonArray(runs)}}) + "\n";
+  const auto write_run = [](JsonWriter& json, const TuneResult& result) {
+    json.Object({{"best", result.best},
+                 {"stop_reason", StopReasonName(result.stop_reason)},
+                 {"trials", result.trials}});
+  };
+  return JsonText({{"optimum", optimum}, {"runs", JsonArray(results, write_run)}});
 }
 
 // How close the runs came to the optimum, as their trials doubled.

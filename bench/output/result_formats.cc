@@ -1,14 +1,17 @@
 #include "hone/bench/output/result_formats.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <string_view>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "hone/bench/output/json_output.h"
-#include "hone/cache/recordings/csv_recording.h"
+#include "hone/cache/recordings/csv_cell.h"
+#include "hone/cache/recordings/exported_columns.h"
+#include "hone/cache/trial_fields.h"
 
 namespace hone {
 namespace {
@@ -31,65 +34,75 @@ const char* Invalidity(TrialStatus status) {
   return "runtime";
 }
 
-std::string T4Result(const Trial& trial) {
-  const std::string time = trial.ok() ? JsonOf(trial.time_ms) : "";
-  const std::string compile = JsonOf(trial.compile_ms);
-  return JsonObject(
-      {{"configuration", JsonOf(trial.config)},
-       // The schema has the first name, and Kernel Tuner's tools read the second.
-       {"times", JsonObject({{"compilation_time", compile},
-                             {"compilation", compile},
-                             {"benchmark", JsonOf(trial.measure_ms)},
-                             {"runtimes", absl::StrCat("[", time, "]")}})},
-       {"invalidity", JsonOf(Invalidity(trial.status))},
-       {"correctness", trial.ok() ? "1" : "0"},
-       {"measurements",
-        trial.ok() ? absl::StrCat(R"([{"name": "time", "unit": "ms", "value": )", time, "}]")
-                   : "[]"},
-       {"objectives", R"(["time"])"},
-       {"hone", JsonObject({{"status", JsonOf(std::string(StatusName(trial.status)))},
-                            {"reason", JsonOf(trial.reason)},
-                            {"margin_ms", JsonOf(trial.margin_ms)},
-                            {"samples", JsonOf(trial.samples)},
-                            {"elapsed_s", JsonOf(trial.elapsed_s)}})}});
+void WriteT4Times(JsonWriter& json, const Trial& trial) {
+  // The schema has the first name, and Kernel Tuner's tools read the second.
+  json.Object({{"compilation_time", trial.compile_ms},
+               {"compilation", trial.compile_ms},
+               {"benchmark", trial.measure_ms},
+               {"runtimes", std::span(&trial.time_ms, trial.ok() ? 1 : 0)}});
+}
+
+void WriteT4Measurements(JsonWriter& json, const Trial& trial) {
+  json.Array([&] {
+    if (trial.ok()) json.Object({{"name", "time"}, {"unit", "ms"}, {"value", trial.time_ms}});
+    for (const auto& [name, value] : trial.measurements) {
+      json.Object({{"name", name}, {"unit", ""}, {"value", value}});
+    }
+  });
+}
+
+// What T4 has no place for.
+void WriteT4Details(JsonWriter& json, const Trial& trial) {
+  json.Object([&] {
+    json.Member("status", trial.status);
+    ForEachDetail(trial, [&](const TrialField& field, const auto& value) {
+      if (field.presence != TrialField::Presence::kFew || field.IsShown(trial, value)) {
+        json.Member(field.name, value);
+      }
+    });
+  });
+}
+
+void WriteT4Result(JsonWriter& json, const Trial& trial) {
+  const auto part = [&](void (*write)(JsonWriter&, const Trial&)) {
+    return [write, &trial](JsonWriter& writer) { write(writer, trial); };
+  };
+  json.BreakLine();
+  json.Object({{"configuration", trial.config},
+               {"times", part(WriteT4Times)},
+               {"invalidity", Invalidity(trial.status)},
+               {"correctness", trial.ok() ? 1 : 0},
+               {"measurements", part(WriteT4Measurements)},
+               {"objectives", std::array{"time"}},
+               {"hone", part(WriteT4Details)}});
 }
 
 }  // namespace
 
 std::string T4Text(const Run& run) {
-  std::string text = absl::StrCat(R"({"schema_version": "1.0.0", "metadata": )",
-                                  JsonObject({{"timeunit", JsonOf("milliseconds")},
-                                              {"problem", JsonOf(run.details.problem)},
-                                              {"device", JsonOf(run.details.device)},
-                                              {"shape", JsonOf(run.details.shape)}}),
-                                  ", \"results\": [");
-  for (const Trial& trial : run.trials) {
-    absl::StrAppend(&text, &trial == run.trials.data() ? "\n" : ",\n", T4Result(trial));
-  }
-  text += "\n]}\n";
-  return text;
+  const auto metadata = [&](JsonWriter& json) {
+    json.Object({{"timeunit", "milliseconds"},
+                 {"problem", run.details.problem},
+                 {"device", run.details.device},
+                 {"shape", run.details.shape}});
+  };
+  return JsonText({{"schema_version", "1.0.0"},
+                   {"metadata", metadata},
+                   {"results", JsonArray(run.trials, WriteT4Result)}});
 }
 
 std::string CsvText(const Run& run) {
   const std::vector<std::string> parameters = run.ParameterNames();
+  const ExportedColumns results = ExportedColumns::For(run.trials);
   std::string text;
-  const auto add = [&](const Value& value, bool present = true) {
-    if (present) text += CsvCell(value);
-    text += ',';
-  };
-  for (const std::string& name : parameters) add(name);
-  absl::StrAppend(&text, absl::StrJoin(kExportedColumns, ","), "\n");
+  for (const std::string& name : parameters) absl::StrAppend(&text, CsvCell(name), ",");
+  results.AppendHeader(text);
   for (const Trial& trial : run.trials) {
     ForEachValue(trial.config, parameters, [&](size_t, const Value* value) {
-      add(value == nullptr ? Value() : *value, value != nullptr);
+      if (value != nullptr) text += CsvCell(*value);
+      text += ',';
     });
-    add(trial.time_ms, trial.ok());
-    add(std::string(StatusName(trial.status)));
-    add(trial.margin_ms, trial.ok());
-    add(trial.samples, trial.ok());
-    for (const double time : {trial.compile_ms, trial.measure_ms, trial.elapsed_s}) add(time);
-    add(trial.reason, !trial.reason.empty());
-    text.back() = '\n';
+    results.AppendRow(trial, text);
   }
   return text;
 }
@@ -126,7 +139,7 @@ std::string GoogleBenchmarkText(const DeviceInfo& device,
       {"json_schema_version", 1},
       {"device", device.adapter.name},
       {"driver", device.adapter.driver}};
-  return JsonObject({{"context", JsonOf(context)}, {"benchmarks", JsonArrayOf(benchmarks)}}) + "\n";
+  return JsonText({{"context", context}, {"benchmarks", benchmarks}});
 }
 
 }  // namespace hone

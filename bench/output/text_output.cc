@@ -14,6 +14,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "hone/backends/select.h"
+#include "hone/bench/output/speedup.h"
 
 namespace hone {
 namespace {
@@ -47,8 +48,12 @@ std::string Ranking(const TuneResult& result) {
   }
   text += Row("default", standard);
   if (!result.best || !standard.ok()) return text;
-  return text + absl::StrFormat("\nThe winner runs at %.2f times the speed of the default.\n",
-                                standard.time_ms / result.best->time_ms);
+  const std::optional<Speedup> speedup = SpeedupOver(standard, *result.best);
+  if (!speedup)
+    return text + "\nThese times do not show that the winner is faster than the default.\n";
+  return text + absl::StrFormat("\nThe winner runs at %.2f times the speed of the default%s.\n",
+                                speedup->ratio,
+                                speedup->at_least ? ", or more: the times are noisy" : "");
 }
 
 std::string Failures(const TuneResult& result) {

@@ -9,11 +9,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "hone/cache/recordings/csv.h"
+#include "hone/cache/recordings/csv_cell.h"
+#include "hone/cache/recordings/exported_columns.h"
 #include "hone/space/search_space.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -30,11 +30,6 @@ constexpr size_t kMaxNameBytes = 256;
 // What tools write in place of a number that there is none of.
 constexpr std::string_view kBlanks[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf"};
 
-// "Time MS" and "time_ms" are one word.
-std::string Normalised(std::string_view word) {
-  return absl::StrReplaceAll(absl::AsciiStrToLower(word), {{" ", "_"}, {"-", "_"}});
-}
-
 std::optional<size_t> ColumnNamed(const Record& header, std::string_view name, size_t from = 0) {
   const auto found = std::ranges::find(header.begin() + from, header.end(), name, Normalised);
   if (found == header.end()) return {};
@@ -48,43 +43,28 @@ std::optional<TrialStatus> StatusOfWord(std::string_view word) {
   return StatusNamed(name);
 }
 
-// With a decimal point or a decimal comma.
-Value ValueOfWord(std::string_view word) {
-  if (!absl::StrContains(word, ',')) return Value::FromWord(word);
-  const Value number = Value::FromWord(absl::StrReplaceAll(word, {{",", "."}}));
-  return number.AsNumber().has_value() ? number : Value(std::string(word));
-}
-
-bool NeedsApostrophe(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
-  return text.empty() || text != absl::StripAsciiWhitespace(text) ||
-         absl::StrContains("=+-@", text[0]) || ValueOfWord(text).AsNumber().has_value();
-}
-
-// Other apostrophes, as in 'row', belong to the text.
-bool IsMarkedAsText(std::string_view word) {
-  return word.starts_with('\'') && NeedsApostrophe(word);
-}
-
-std::string Unmarked(const std::string& word) { return word.substr(IsMarkedAsText(word) ? 1 : 0); }
-
 class Table {
  public:
   // None unless the record is a header.
   static std::optional<Table> WithHeader(const Record& header, char separator) {
     const std::optional<size_t> time = ColumnNamed(header, "time_ms");
     if (!time.has_value()) return {};
-    const auto results = std::ranges::find_end(header, kExportedColumns, {}, Normalised);
-    const bool exported = !results.empty();
-    return Table(header, exported ? results.begin() - header.begin() : *time, exported, separator);
+    return Table(header, *time, ExportedColumns::In(header), separator);
   }
 
-  size_t parameter_count() const { return parameters_.size(); }
+  // The columns that take memory in every trial.
+  size_t named_columns() const {
+    return parameters_.size() + (exported_ ? exported_->measurement_count() : 0);
+  }
 
   absl::Status CheckHeader() const {
     if (parameters_.size() > kMaxParameters) {
       return absl::InvalidArgumentError(
           absl::StrCat("more parameters than the limit of ", kMaxParameters));
+    }
+    if (exported_ && exported_->measurement_count() > kMaxParameters) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("more measurements than the limit of ", kMaxParameters));
     }
     std::set<std::string_view> names;
     for (const std::string& name : std::span(header_).first(exported_ ? time_ : header_.size())) {
@@ -102,9 +82,8 @@ class Table {
 
   // The first that is neither a parameter nor a known result, such as power_w.
   std::optional<std::string> IgnoredColumn() const {
-    const size_t first = time_ + (exported_ ? std::size(kExportedColumns) : 1);
-    for (size_t column = first; column < header_.size(); ++column) {
-      if (IsUnknown(column)) return header_[column];
+    for (size_t column = time_ + 1; column < header_.size(); ++column) {
+      if (IsUnknown(column) && !(exported_ && exported_->Has(column))) return header_[column];
     }
     return {};
   }
@@ -128,19 +107,19 @@ class Table {
     }
     HONE_ASSIGN_OR_RETURN(trial.compile_ms, Milliseconds(compile_, record));
     HONE_ASSIGN_OR_RETURN(trial.measure_ms, Milliseconds(bench_, record));
-    if (exported_) ReadExported(record, trial);
+    if (exported_) exported_->ReadDetails(record, trial);
     return ReadOutcome(record, trial);
   }
 
  private:
   // In an exported table, a parameter may have the name of a result.
-  Table(Record header, size_t time_column, bool exported, char separator)
+  Table(Record header, size_t time_column, std::optional<ExportedColumns> exported, char separator)
       : header_(std::move(header)),
-        time_(time_column),
+        time_(exported ? exported->first() : time_column),
         status_(ColumnNamed(header_, "status", exported ? time_ : 0)),
         compile_(ColumnNamed(header_, "compile_ms", exported ? time_ : 0)),
         bench_(ColumnNamed(header_, "bench_ms", exported ? time_ : 0)),
-        exported_(exported),
+        exported_(std::move(exported)),
         decimal_commas_(separator != ',') {
     for (size_t column = 0; column < time_; ++column) {
       if (IsUnknown(column)) parameters_.emplace(Unmarked(header_[column]), column);
@@ -150,19 +129,6 @@ class Table {
   // A column without a name is a row number, as data frames write.
   bool IsUnknown(size_t column) const {
     return !header_[column].empty() && column != status_ && column != compile_ && column != bench_;
-  }
-
-  void ReadExported(const Record& record, Trial& trial) const {
-    const auto cell = [&](std::string_view name) -> const std::string& {
-      return record[time_ + (std::ranges::find(kExportedColumns, name) - kExportedColumns)];
-    };
-    const auto number = [&](std::string_view name) {
-      return std::max(0.0, ValueOfWord(cell(name)).AsNumber().value_or(0));
-    };
-    trial.margin_ms = number("margin_ms");
-    trial.samples = static_cast<int>(std::min(number("samples"), 1e9));
-    trial.elapsed_s = number("elapsed_s");
-    trial.reason = Unmarked(cell("reason"));
   }
 
   absl::Status Error(size_t column, const Record& record, std::string_view cause) const {
@@ -218,7 +184,7 @@ class Table {
   std::optional<size_t> status_;
   std::optional<size_t> compile_;
   std::optional<size_t> bench_;
-  bool exported_;
+  std::optional<ExportedColumns> exported_;  // If `bench export` wrote the table.
   bool decimal_commas_;
   std::map<std::string, size_t> parameters_;  // Their columns.
 };
@@ -227,10 +193,10 @@ absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reade
   HONE_RETURN_IF_ERROR(table.CheckHeader());
   // As trials, rows take 50 times their text, so they are counted first.
   const size_t most =
-      std::min(kMaxRows, kMaxParameterCells / std::max<size_t>(table.parameter_count(), 1));
+      std::min(kMaxRows, kMaxParameterCells / std::max<size_t>(table.named_columns(), 1));
   const size_t rows = reader.CountRecords(most + 1);
   const absl::Status too_many = absl::InvalidArgumentError(absl::StrCat(
-      "more rows than the limit of ", most, " for ", table.parameter_count(), " parameters"));
+      "more rows than the limit of ", most, " for ", table.named_columns(), " parameters"));
   if (rows > most) return too_many;
   const std::optional<std::string> ignored = table.IgnoredColumn();
   absl::flat_hash_set<Bindings> seen;
@@ -252,16 +218,6 @@ absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reade
 }
 
 }  // namespace
-
-std::string CsvCell(const Value& value) {
-  std::string text = value.ToString();
-  if (value.AsNumber()) return text;
-  if (NeedsApostrophe(text)) text = absl::StrCat("'", text);
-  // A table whose first name starts with a mark, such as {, could pass for another format.
-  const bool starts_plainly = absl::ascii_isalnum(text[0]) || text[0] == '\'';
-  if (starts_plainly && text.find_first_of(",;|\t\r\n\v\f\" ") == std::string::npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
 
 absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,
                                                      const std::string& file_name) {

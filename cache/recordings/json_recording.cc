@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "hone/cache/trial_fields.h"
 #include "hone/space/search_space.h"
 #include "hone/util/errors.h"
 #include "hone/util/json.h"
@@ -36,6 +38,16 @@ absl::StatusOr<Value> ParameterValue(std::string_view name, const Json& json, bo
   if (exact || !json.number() || json.get_if<int64_t>() != nullptr) return *value;
   const Value number = *json.number();
   return number.AsInteger() ? Value(*number.AsInteger()) : number;
+}
+
+// For a shape, which only labels results. So what is past the limit is left out.
+Bindings BindingsIn(const Json& json) {
+  Bindings bindings;
+  for (const auto& [name, value] : json.members()) {
+    if (bindings.size() == kMaxParameters) break;
+    bindings[name] = value.As<Value>().value_or("");
+  }
+  return bindings;
 }
 
 // The word that stands in place of a number, if one does.
@@ -132,6 +144,36 @@ const Json& Measurement(const Json& result, std::string_view name) {
   return kNone;
 }
 
+// All but `time`, and those that are no number.
+absl::Status ReadMeasurements(const Json& result, const Json& time, Trial& trial) {
+  const Json::Array& measurements = result["measurements"].items();
+  if (measurements.size() > kMaxParameters + 1) {
+    return Invalid("more measurements than the limit of ", kMaxParameters);
+  }
+  for (const Json& measurement : measurements) {
+    const std::optional<double> value = measurement["value"].number();
+    if (value && &measurement != &time)
+      trial.measurements.emplace(measurement["name"].text(), *value);
+  }
+  return absl::OkStatus();
+}
+
+// From the member that `bench export` adds. Leaves a field alone if that says nothing of it.
+void ReadDetails(const Json& details, Trial& trial) {
+  trial.status = StatusNamed(details["status"].text()).value_or(TrialStatus::kOk);
+  ForEachDetail(trial, [&]<typename T>(const TrialField& field, T& value) {
+    const Json& json = details[field.name];
+    if constexpr (std::same_as<T, Bindings>) {
+      value = BindingsIn(json);
+    } else if constexpr (std::same_as<T, std::string>) {
+      value = json.text();
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      const double number = NumberIn(json);
+      if (json.number()) value = static_cast<T>(std::integral<T> ? std::min(number, 1e9) : number);
+    }
+  });
+}
+
 absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& trials) {
   const Json& own = result["hone"];  // What `bench export` adds.
   Entry entry = {.outcome = result["invalidity"].text(), .exported = !own.is_null()};
@@ -161,12 +203,8 @@ absl::Status AddT4Result(const Json& result, double unit, std::vector<Trial>& tr
     if (!WordIn(time["value"]).empty()) entry.outcome = time["value"].text();
   }
 
-  trial.status = StatusNamed(own["status"].text()).value_or(TrialStatus::kOk);
-  trial.reason = own["reason"].text();
-  trial.margin_ms = own["margin_ms"].number().value_or(trial.margin_ms);
-  trial.samples =
-      static_cast<int>(std::clamp(own["samples"].number().value_or(trial.samples), 0.0, 1e9));
-  trial.elapsed_s = NumberIn(own["elapsed_s"]);
+  HONE_RETURN_IF_ERROR(ReadMeasurements(result, time, trial));
+  if (entry.exported) ReadDetails(own, trial);
   return Add(std::move(entry), trials);
 }
 
@@ -240,13 +278,8 @@ Pass ReadEntries(std::string_view text, std::optional<Preamble> preamble) {
 }
 
 RecordingDetails DetailsOfT4(const Json& metadata) {
-  RecordingDetails details = {std::string(metadata["problem"].text()),
-                              std::string(metadata["device"].text())};
-  for (const auto& [name, value] : metadata["shape"].members()) {
-    if (details.shape.size() == kMaxParameters) break;  // It only labels a report.
-    details.shape[name] = value.As<Value>().value_or("");
-  }
-  return details;
+  return {std::string(metadata["problem"].text()), std::string(metadata["device"].text()),
+          BindingsIn(metadata["shape"])};
 }
 
 RecordingDetails DetailsOfCache(const Json& file) {

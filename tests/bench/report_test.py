@@ -78,6 +78,7 @@ class Report(unittest.TestCase):
         self.assertEqual(self.texts("#effects svg > g:last-child title")[0], "strong=10: 10.0×, from 9,900 trials")
         self.assertEqual(self.texts("#heat-map tr:nth-child(3) td:last-child"), ["6.00×"])
         self.assertEqual(self.texts("#failures summary"), ["crashed 1,000"])
+        self.assertRegex(self.texts("#failures .pattern")[0], "^All 1,000 crashes have idle=99")
         self.assertLess(self.browser.evaluate("document.querySelectorAll('*').length"), 2000)
 
         self.click("#trials th:nth-child(2) button")
@@ -88,6 +89,16 @@ class Report(unittest.TestCase):
         self.assertEqual(self.filter("CRASH"), "1 to 25 of 1,000")
         self.assertEqual(self.filter("time<1.1"), "1 to 25 of 990")
         self.assertEqual(self.filter("strnog=1"), "No column is named strnog")
+
+    def test_measurements_get_a_column_and_a_gain_needs_its_interval(self):
+        trials = [result({"A": 1}, 1), result({"A": 2}, 2.42)]
+        trials[0]["measurements"] = [{"name": "energy", "value": 7.5}]
+        trials[1]["hone"].update(margin_ms=2.7, samples=5)
+        trials[0]["hone"].update(samples=5)
+        self.show(self.t4("noisy.json", trials))
+        self.assertEqual(self.texts("#figures strong")[1], "unproven")
+        self.assertEqual(self.texts("#trials th:last-child"), ["energy"])
+        self.assertEqual(self.texts("#trials td:last-child"), ["7.5", ""])
 
     def test_names_and_messages_stay_text(self):
         name = '</script><!--<script><img src=x onerror="window.ran=1">{{main.js}}$&'

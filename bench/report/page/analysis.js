@@ -21,7 +21,11 @@ function sortTexts(column) {
 }
 
 function prepare(run) {
-  for (const column of [...run.parameters, run.status, run.reason]) sortTexts(column);
+  const field = (name) => run.fields.find((column) => column.name === name);
+  [run.status, run.reason, run.failedShape] = ["status", "reason", "failed_shape"].map(field);
+  [run.time, run.margin, run.compile, run.measure, run.elapsed] =
+    ["time_ms", "margin_ms", "compile_ms", "measure_ms", "elapsed_s"].map((name) => field(name).numbers);
+  for (const column of [...run.parameters, run.status, run.reason, run.failedShape]) sortTexts(column);
   run.rows = [...run.time.keys()];
   run.works = (row) => textAt(run.status, row) === "ok";
   run.failed = run.rows.filter((row) => !run.works(row));

@@ -31,7 +31,7 @@ function showRuns(runs) {
     [run.shape, run.device].map((text) => html("td", { class: "text", title: text }, text)),
     cell(formatCount(run.rows.length)),
     cell(run.winner ? formatTime(run.winner.time) : "none", run.winner ? "winner" : "failure"),
-    cell(run.default ? formatRatio(run.default.time / run.winner.time) : ""),
+    cell(run.default ? speedupText(run) : ""),
     runs.map((source) => borrowedWinner(run, source))));
   const names = [...new Set(runs.flatMap(({ varied }) => varied.map(({ name }) => name)))];
   const winners = runs.map((run, at) => html("tr", {}, cell(`${at + 1}. ${run.problem}`, "text"), names.map((name) => {

@@ -8,6 +8,12 @@ const ENDINGS = new Map(Object.entries({
   converged: "until it converged",
 }));
 
+// A gain is shown only as far as the intervals support it.
+function speedupText({ speedup, winner, baseline }) {
+  if (speedup) return `${speedup.atLeast ? "≥ " : ""}${formatRatio(speedup.ratio)}`;
+  return winner.row === baseline.row ? formatRatio(1) : "unproven";
+}
+
 function keyFigures(run) {
   const figure = (title, value, detail, kind) =>
     html("section", {}, html("h2", {}, title), html("strong", { class: kind }, value), html("p", {}, detail));
@@ -17,7 +23,7 @@ function keyFigures(run) {
     const defaultWon = winner === run.default;
     figures.push(
       figure("Winner", formatTime(winner.time), winner.margin > 0 ? `${formatMargin(winner)} at 95% confidence` : "with no interval", "winner"),
-      figure(`Speed-up over the ${run.baselineName}`, formatRatio(baseline.time / winner.time),
+      figure(`Speed-up over the ${run.baselineName}`, speedupText(run),
         defaultWon ? "nothing beat the default" : `which takes ${formatTime(baseline.time)} ${formatMargin(baseline)}`));
   } else {
     figures.push(figure("Winner", "None", "no configuration worked", "failure"));
@@ -80,6 +86,7 @@ function failuresCard(run) {
     const messages = groupRows(rows, (row) => causes[run.reason.codes[row]]);
     return html("details", { open: place < 2 ? "" : undefined },
       html("summary", {}, html("b", { class: "failure" }, spaced(textAt(run.status, rows[0]))), ` ${formatCount(rows.length)}`),
+      run.patterns.filter(({ status }) => status === textAt(run.status, rows[0])).map(({ text }) => html("p", { class: "pattern" }, text)),
       messages.slice(0, MOST_MESSAGES).map(([row, ...others]) => [
         html("pre", {}, textAt(run.reason, row) || "No message was recorded."),
         html("p", {}, configText({ parameters: run.varied }, row), others.length ? `, and ${formatCount(others.length)} like it` : ""),

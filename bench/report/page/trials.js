@@ -12,7 +12,9 @@ function trialColumns(run) {
     coded(run.status, "text"),
     ...run.varied.map((parameter) => coded(parameter)),
     duration("compile", (row) => run.compile[row]),
-    ...(run.reason.texts.some(Boolean) ? [coded(run.reason, "text")] : []),
+    ...run.measurements.map(({ name, numbers }) =>
+      ({ name, key: (row) => numbers[row] ?? Infinity, text: (row) => String(numbers[row] ?? "") })),
+    ...[run.failedShape, run.reason].filter(({ texts }) => texts.some(Boolean)).map((column) => coded(column, "text")),
   ];
 }
 
