@@ -30,10 +30,12 @@ struct FinalRanking {
   // The winner, then the others by time.
   std::vector<Trial> ranking;
   int ties = 0;  // How many of those after the winner cannot be told from it.
-  // Further shapes that the finalists were verified on. If there are none, the result is known to
+  // Other shapes at which the winner was verified. If there are none, the result is known to
   // hold for the journal's shape only.
   std::vector<Bindings> verified_shapes;
   Bindings default_config;
+  std::vector<Bindings> finalists;  // All that were timed, also those that were not kept.
+  std::vector<std::string> notes;   // What the user should know about the ranking.
 
   friend bool operator==(const FinalRanking&, const FinalRanking&) = default;
 };

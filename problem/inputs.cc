@@ -17,14 +17,12 @@ uint64_t Scramble(uint64_t x) {
 }
 
 void FillRandom(const Argument& input, std::span<std::byte> to) {
-  uint64_t seed = 0;
-  for (const char letter : input.name) seed = Scramble(seed + static_cast<uint8_t>(letter));
-  if (input.seed) seed = Scramble(*input.seed);
-  const auto range = input.random.value_or(std::array{0.0, IsFloat(input.type) ? 1.0 : 100.0});
+  const uint64_t seed = SeedOf(input);
+  const std::array<double, 2> range = RandomRange(input);
   const double step = (range[1] - range[0]) * 0x1p-53;
   VisitType(input.type, [&]<typename T>(T element) {
     for (size_t index = 0; index < to.size() / sizeof(T); ++index) {
-      const auto bits = static_cast<int64_t>(Scramble(seed + index * 0x9E3779B97F4A7C15) >> 11);
+      const auto bits = static_cast<int64_t>(RandomBits(seed, index) >> 11);
       const double offset = static_cast<double>(bits) * step;
       if constexpr (std::is_integral_v<T>) {
         element = static_cast<T>(static_cast<uint64_t>(static_cast<int64_t>(range[0])) +
@@ -38,6 +36,21 @@ void FillRandom(const Argument& input, std::span<std::byte> to) {
 }
 
 }  // namespace
+
+std::array<double, 2> RandomRange(const Argument& input) {
+  return input.random.value_or(std::array{0.0, IsFloat(input.type) ? 1.0 : 100.0});
+}
+
+uint64_t RandomBits(uint64_t seed, uint64_t index) {
+  return Scramble(seed + index * 0x9E3779B97F4A7C15);
+}
+
+uint64_t SeedOf(const Argument& input) {
+  if (input.seed) return Scramble(*input.seed);
+  uint64_t seed = 0;
+  for (const char letter : input.name) seed = Scramble(seed + static_cast<uint8_t>(letter));
+  return seed;
+}
 
 absl::Status CheckDataSize(const Argument& buffer, const std::string& data, uint64_t bytes) {
   if (data.size() == bytes) return absl::OkStatus();

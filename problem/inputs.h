@@ -1,13 +1,23 @@
 #ifndef HONE_PROBLEM_INPUTS_H_
 #define HONE_PROBLEM_INPUTS_H_
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "absl/status/status.h"
 #include "hone/problem/problem.h"
 
 namespace hone {
+
+// The range [low, high) of an input with neither `value` nor `data`.
+std::array<double, 2> RandomRange(const Argument& input);
+
+// Random bits that depend on nothing but the two numbers.
+uint64_t RandomBits(uint64_t seed, uint64_t index);
+// The seed of a random input's elements.
+uint64_t SeedOf(const Argument& input);
 
 // Fills an input that has no `data`: with its expression, or at random. Every process gets the same
 // bytes.

@@ -132,8 +132,9 @@ absl::StatusOr<Plan> Lower(const Problem& problem, Api api, const Bindings& cons
   return LowerAll(problem, problem.launches, api, constants, config);
 }
 
-absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants) {
-  return LowerAll(problem, problem.reference, api, constants, {});
+absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants,
+                                    const Bindings& variant) {
+  return LowerAll(problem, problem.reference, api, constants, variant);
 }
 
 absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,

@@ -36,7 +36,9 @@ struct Plan {
 // `constants` is what Constants() gives.
 absl::StatusOr<Plan> Lower(const Problem& problem, Api api, const Bindings& constants,
                            const Bindings& config);
-absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants);
+// `variant` has the values of the parameters in Problem::changes_result.
+absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants,
+                                    const Bindings& variant = {});
 
 absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,
                                      StepCount* count = nullptr);

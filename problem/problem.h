@@ -44,6 +44,8 @@ enum class Access : uint8_t {
 struct Tolerance {
   std::optional<double> relative;  // By default, from the type.
   std::optional<double> absolute;  // By default, `relative` times a typical expected magnitude.
+
+  bool stated() const { return relative || absolute; }
 };
 
 struct Argument {
@@ -99,6 +101,8 @@ struct Problem {
   std::vector<LaunchSpec> launches;
   std::vector<LaunchSpec> reference;  // Launches that compute the right outputs.
   bool warm_cache = false;            // Whether caches keep their contents between timed launches.
+  // Parameters that are meant to change the outputs. Each of their values has its own reference.
+  std::vector<std::string> changes_result;
 
   const Argument* FindArgument(std::string_view argument) const;
   // The APIs that every launch has a source for.

@@ -14,12 +14,13 @@ absl::StatusOr<Problem> ReadProblem(const std::filesystem::path& path, const Fil
   HONE_ASSIGN_OR_RETURN(const toml::table file, ParseToml(text, path.native()));
   TomlReader reader(path, read);
   reader.Table(&file, "the file",
-               {"name", "constraints", "exact", "cache", "shape", "parameters", "defaults",
-                "argument", "launch", "reference"});
+               {"name", "constraints", "exact", "changes_result", "cache", "shape", "parameters",
+                "defaults", "argument", "launch", "reference"});
   Problem problem;
   problem.name =
       file.contains("name") ? reader.Text(file.get("name"), "name") : path.stem().string();
   problem.exact = reader.Texts(file.get("exact"), "exact");
+  problem.changes_result = reader.Texts(file.get("changes_result"), "changes_result");
   problem.warm_cache = reader.Choice(file.get("cache"), "cache", {"cold", "warm"}) == 1;
   problem.shape = reader.Values(file.get("shape"), "shape", kMaxShapeValues);
   problem.defaults = reader.Values(file.get("defaults"), "defaults", kMaxParameters);

@@ -70,6 +70,7 @@ std::string ReferenceFingerprint(const Problem& problem, Api api) {
     fingerprint.Add(absl::StrFormat("%a %a", argument.tolerance.relative.value_or(-1),
                                     argument.tolerance.absolute.value_or(-1)));
   }
+  for (const std::string& name : problem.changes_result) fingerprint.Add(name);
   return fingerprint.Finish();
 }
 

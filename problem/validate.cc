@@ -173,6 +173,12 @@ absl::Status CheckNames(const Problem& problem, const Scopes& scopes) {
                      Suggestion(name, scopes.parameters));
     }
   }
+  for (const std::string& name : problem.changes_result) {
+    if (!Contains(scopes.parameters, name)) {
+      return Invalid(problem.name, "changes_result names the unknown parameter ", name,
+                     Suggestion(name, scopes.parameters));
+    }
+  }
   for (const std::string& name : problem.exact) {
     if (!problem.shape.contains(name)) {
       return Invalid(problem.name, "exact names the unknown shape value ", name,

@@ -22,7 +22,7 @@ struct Request {
   enum class Kind : uint8_t {
     kMeasure,  // Verify one configuration and time it.
     kVerify,   // Only verify one or more. Each gets its own status.
-    kCompare,  // Verify several, and time them interleaved on a quiet device.
+    kCompare,  // Time several that are verified, interleaved on a quiet device.
   };
 
   Kind kind = Kind::kMeasure;
@@ -36,6 +36,8 @@ struct Request {
   // and calls Next again. So the caller can cancel them if, say, their reference has failed.
   bool leads = false;
   double compare_seconds = 1;  // How long kCompare may sample for, if the times are close.
+  // For how long kVerify launches each configuration again, and compares each launch.
+  absl::Duration repeat_for;
   // Comes back in the answer. The caller chooses it, and keeps it unique among those in flight.
   uint64_t id = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/util/status_macros.h"
@@ -33,6 +34,16 @@ KernelSource SourceOf(const PlannedLaunch& launch) {
     source.definitions.push_back({name, value, /*used_elsewhere=*/!kernel_only});
   }
   return source;
+}
+
+SourceKey KeyOf(const KernelSource& source) {
+  Fingerprinter fingerprint;
+  fingerprint.Add(source.entry).Add(absl::StrJoin(source.options, "\n"));
+  fingerprint.Add(absl::StrCat(absl::StrJoin(source.local, " "), " ", source.subgroup_size));
+  for (const Definition& definition : source.definitions) {
+    fingerprint.Add(definition.name).Add(definition.value);
+  }
+  return {source.code.get(), fingerprint.Finish()};
 }
 
 std::string Executable::Fingerprint() const {
@@ -68,9 +79,17 @@ std::vector<LaunchCommand> Executable::Bind(const Problem& problem,
 }
 
 absl::StatusOr<Executable> Compile(Device& device, Plan plan) {
+  return Compile(
+      [&](const KernelSource& source) -> absl::StatusOr<std::shared_ptr<const Kernel>> {
+        return device.Compile(source);
+      },
+      std::move(plan));
+}
+
+absl::StatusOr<Executable> Compile(Compiler compiler, Plan plan) {
   Executable executable = {.plan = std::move(plan)};
   for (const PlannedLaunch& launch : executable.plan.launches) {
-    HONE_ASSIGN_OR_RETURN(executable.kernels.emplace_back(), device.Compile(SourceOf(launch)));
+    HONE_ASSIGN_OR_RETURN(executable.kernels.emplace_back(), compiler(SourceOf(launch)));
   }
   return executable;
 }

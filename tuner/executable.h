@@ -4,8 +4,10 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/problem/plan.h"
@@ -18,6 +20,11 @@ namespace hone {
 DeviceFacts FactsOf(const DeviceInfo& device);
 
 KernelSource SourceOf(const PlannedLaunch& launch);
+
+// Tells apart the sources of one problem: the address of the code, which the problem keeps alive,
+// and a fingerprint of all else.
+using SourceKey = std::pair<const std::string*, std::string>;
+SourceKey KeyOf(const KernelSource& source);
 
 // A plan with its kernels.
 struct Executable {
@@ -32,6 +39,9 @@ struct Executable {
                                   const std::function<BufferView(size_t)>& buffer) const;
 };
 
+using Compiler =
+    absl::FunctionRef<absl::StatusOr<std::shared_ptr<const Kernel>>(const KernelSource&)>;
+absl::StatusOr<Executable> Compile(Compiler compiler, Plan plan);
 absl::StatusOr<Executable> Compile(Device& device, Plan plan);
 
 }  // namespace hone

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "hone/problem/inputs.h"
 #include "hone/problem/plan.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -23,7 +22,8 @@ absl::Status AddExpectedOutputs(const Problem& problem, const Bindings& constant
     }
     bytes.resize(size);
     if (!argument.is_input()) continue;
-    HONE_RETURN_IF_ERROR(FillInput(argument, constants, std::as_writable_bytes(std::span(bytes))));
+    HONE_RETURN_IF_ERROR(FillInput(problem, argument, constants, workload.pattern,
+                                   std::as_writable_bytes(std::span(bytes))));
   }
   HONE_RETURN_IF_ERROR(At("the host reference", reference(workload.shape, buffers)));
   for (const Argument& argument : problem.arguments) {

@@ -1,5 +1,6 @@
 #include "hone/tuner/tune.h"
 
+#include <optional>
 #include <utility>
 
 #include "hone/tuner/search/finals.h"
@@ -10,7 +11,7 @@
 namespace hone {
 namespace {
 
-// Fills in the stop reason and the notes. No verdict means that there were no finals.
+// Fills in the stop reason and the search's notes. Returns no ranking if there were no finals.
 absl::StatusOr<std::optional<FinalRanking>> SearchAndRank(const Space& space, Strategy& strategy,
                                                           Evaluator& evaluator, TrialLog& log,
                                                           const TuneOptions& options,
@@ -18,11 +19,29 @@ absl::StatusOr<std::optional<FinalRanking>> SearchAndRank(const Space& space, St
   Search search(space, strategy, evaluator, log, options);
   HONE_ASSIGN_OR_RETURN(result.stop_reason, search.Run());
   result.notes = search.notes();
-  result.measured = log.measured();
-  if (!options.verification || result.stop_reason == StopReason::kDefaultInDoubt) {
-    return std::nullopt;
+  if (result.stop_reason == StopReason::kDefaultInDoubt) return FinalRanking();
+  if (!options.verification) return std::nullopt;
+  return HoldFinals(space, evaluator, log, result.stop_reason, options);
+}
+
+void TakeRanking(const Space& space, FinalRanking ranking, TuneResult& result) {
+  if (ranking.stop_reason == StopReasonName(StopReason::kDefaultInDoubt)) {
+    result.stop_reason = StopReason::kDefaultInDoubt;
   }
-  return HoldFinals(space, evaluator, log, result.stop_reason, options, result);
+  for (const Trial& trial : ranking.ranking) {
+    if (result.default_trial && trial.config == result.default_trial->config) {
+      result.default_trial = trial;
+    }
+    if (!result.best) {
+      result.best = trial;
+    } else if (space.Find(trial.config)) {
+      result.runners_up.push_back(trial);
+    }
+  }
+  result.ties = ranking.ties;
+  result.verified_shapes = std::move(ranking.verified_shapes);
+  result.finalists = std::move(ranking.finalists);
+  result.notes.insert(result.notes.end(), ranking.notes.begin(), ranking.notes.end());
 }
 
 }  // namespace
@@ -31,33 +50,25 @@ absl::StatusOr<TuneResult> Tune(const Space& space, Strategy& strategy, Evaluato
                                 const TuneOptions& options) {
   TrialLog log(space, options);
   TuneResult result;
-  absl::StatusOr<std::optional<FinalRanking>> verdict =
+  absl::StatusOr<std::optional<FinalRanking>> ranking =
       SearchAndRank(space, strategy, evaluator, log, options, result);
-  if (absl::IsCancelled(verdict.status())) {
+  if (absl::IsCancelled(ranking.status())) {
     result.stop_reason = StopReason::kInterrupted;
-    result.measured = log.measured();
-    verdict = std::nullopt;
+    ranking = std::nullopt;
+    if (options.verification) ranking = AuditBest(evaluator, log, options);
   }
-  HONE_RETURN_IF_ERROR(verdict.status());
+  HONE_RETURN_IF_ERROR(ranking.status());
 
   if (const TrialLog::Entry* standard = log.DefaultEntry()) result.default_trial = standard->trial;
-  if (*verdict) {
-    for (const Trial& trial : (*verdict)->ranking) {
-      if (result.default_trial && trial.config == result.default_trial->config) {
-        result.default_trial = trial;
-      }
-      if (!result.best) {
-        result.best = trial;
-      } else if (space.Find(trial.config)) {
-        result.runners_up.push_back(trial);
-      }
-    }
-    result.measured = log.measured();
-    result.ties = (*verdict)->ties;
-    result.verified_shapes = (*verdict)->verified_shapes;
-  } else if (log.best() != nullptr && result.stop_reason != StopReason::kDefaultInDoubt) {
+  if (options.verification && options.verification->default_is_reference) {
+    result.reference_config = log.leader();
+  }
+  if (*ranking) {
+    TakeRanking(space, **std::move(ranking), result);
+  } else if (log.best() != nullptr) {
     result.best = log.best()->trial;
   }
+  result.measured = log.measured();
   result.trials = std::move(log).TakeTrials();
   return result;
 }

@@ -13,6 +13,8 @@
 #include "absl/time/time.h"
 #include "hone/cache/journal.h"
 #include "hone/cache/trial.h"
+#include "hone/problem/problem.h"
+#include "hone/space/space.h"
 #include "hone/tuner/workload.h"
 
 namespace hone {
@@ -27,11 +29,14 @@ struct Budget {
   bool time_starts_now = false;  // Leaves earlier runs out of `max_time`.
 };
 
-// Another shape of the bucket, on which finalists must be right too.
-struct FurtherShape {
-  Bindings shape;
-  std::function<bool(const Bindings& config)> admits;
-  std::function<absl::StatusOr<Workload>()> make_workload;
+// What the finalists are verified on, besides many launches of the search's own workload.
+struct AuditScope {
+  const Problem* problem = nullptr;  // Needed if either of the next two is set.
+  bool other_shapes = false;
+  bool other_inputs = false;
+  DeviceFacts device;
+  uint64_t bytes = 0;  // About how much device memory one workload takes.
+  std::function<absl::StatusOr<Workload>(const Bindings& shape, const InputPattern&)> make_workload;
 };
 
 // What a search on a real device needs, and a replay does not.
@@ -41,7 +46,9 @@ struct Verification {
   bool default_is_reference = false;
   // May lie outside the space. Without one, the first configuration that runs is the default.
   std::optional<Bindings> default_config;
-  std::vector<FurtherShape> further_shapes;
+  // Where that first configuration comes from, if pins have narrowed the search's own space.
+  std::function<absl::StatusOr<Space>()> unpinned_space;
+  AuditScope audit;
   // Stored winners that this search may replace. Those that are still in the space are timed in the
   // finals, whatever the budget.
   std::vector<Bindings> incumbents;

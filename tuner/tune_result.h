@@ -19,7 +19,7 @@ enum class StopReason : uint8_t {
   kTarget,
   kConverged,
   kInterrupted,
-  kDefaultInDoubt,  // The default is the reference, and the odd one out. There is no winner.
+  kDefaultInDoubt,  // The default is the reference, and most contradict it. There is no winner.
 };
 
 // "exhausted", "max_trials", ...
@@ -30,12 +30,13 @@ struct TuneResult {
   std::optional<Trial> default_trial;
   std::vector<Trial> runners_up;
   int ties = 0;                           // How many of the first runners-up tie with the winner.
-  std::vector<Bindings> verified_shapes;  // Further shapes on which all of those are right.
+  std::vector<Bindings> verified_shapes;  // Other shapes at which the winner ran, and was right.
   bool covers_bucket = false;       // Whether the result may serve the other shapes of its bucket.
   std::vector<Bindings> finalists;  // All that the winner was timed against, and the winner.
   std::string reference;            // What outputs were compared with, in words.
-  std::vector<Trial> trials;        // In order, earlier runs' included.
-  int64_t measured = 0;             // How many of them this call ran.
+  std::optional<Bindings> reference_config;  // The configuration, if that is what it was.
+  std::vector<Trial> trials;                 // In order, earlier runs' included.
+  int64_t measured = 0;                      // How many of them this call ran.
   StopReason stop_reason = StopReason::kExhausted;
   std::vector<std::string> notes;  // What the user should know about the result.
 };

@@ -13,6 +13,7 @@
 #include "hone/problem/inputs.h"
 #include "hone/problem/problem.h"
 #include "hone/space/value.h"
+#include "hone/tuner/input_pattern.h"
 
 namespace hone {
 
@@ -25,8 +26,10 @@ struct Workload {
   // reference launches, and those of `reference_config`.
   std::map<std::string, SharedBytes> expected;
   std::optional<Bindings> reference_config;
-  // Whether a reference that changes no output is refused.
-  bool reference_must_write = false;
+  // Whether the comparison must be able to refuse a kernel that does nothing of use. If it cannot,
+  // random inputs get sharper values, and if that does not help the workload is refused.
+  bool must_discriminate = false;
+  InputPattern pattern;  // Of the inputs that are not given.
 
   // The elements that are given for an argument of this size, here or else in the problem. Null if
   // there are none.

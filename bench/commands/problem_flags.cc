@@ -76,6 +76,12 @@ Flag ProblemFlags::ShapeFlag() {
   return {"--shape", "Changes the problem's shape: n=4096 or m=64,n=64", &shape};
 }
 
+Flag ProblemFlags::ChangesResultFlag() {
+  return {"--changes-result",
+          "A parameter that is meant to change the outputs; each value gets its own reference",
+          &changes_result};
+}
+
 Flag ProblemFlags::PinFlag() { return {"--pin", "Fixes a parameter: GROUP=64", &pins}; }
 
 Flag DeviceFlag(std::string& device) {
@@ -96,9 +102,20 @@ absl::StatusOr<Problem> ProblemFlags::Load() const {
 
 absl::StatusOr<T1Problem> ProblemFlags::LoadWithSettings() const {
   HONE_ASSIGN_OR_RETURN(const Bindings changes, ParseAssignments("--shape", shape));
-  if (IsT1(name)) return ReadT1Problem(name, changes);
-  HONE_ASSIGN_OR_RETURN(Problem problem, LoadNamed(name, changes));
-  return T1Problem{std::move(problem)};
+  T1Problem loaded;
+  if (IsT1(name)) {
+    HONE_ASSIGN_OR_RETURN(loaded, ReadT1Problem(name, changes));
+  } else {
+    HONE_ASSIGN_OR_RETURN(loaded.problem, LoadNamed(name, changes));
+  }
+  std::vector<std::string>& names = loaded.problem.changes_result;
+  for (const std::string& word : changes_result) {
+    for (const std::string_view part : absl::StrSplit(word, ',', absl::SkipWhitespace())) {
+      const std::string parameter(absl::StripAsciiWhitespace(part));
+      if (std::ranges::count(names, parameter) == 0) names.push_back(parameter);
+    }
+  }
+  return loaded;
 }
 
 absl::StatusOr<Problem> ProblemFlags::LoadSpace() const {

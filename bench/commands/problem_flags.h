@@ -18,10 +18,12 @@ struct ProblemFlags {
   std::string name;
   std::vector<std::string> shape;
   std::vector<std::string> pins;
+  std::vector<std::string> changes_result;
 
   Flag NameFlag();
   Flag ShapeFlag();
   Flag PinFlag();
+  Flag ChangesResultFlag();
 
   // A built-in problem or a file, at the shape asked for.
   absl::StatusOr<Problem> Load() const;

@@ -68,6 +68,7 @@ struct TuneFlags {
          &each_shape},
         {"--mix", "One of several weighted shapes to find one configuration for: n=64:3", &mix},
         problem.PinFlag(),
+        problem.ChangesResultFlag(),
         {"--prior", "A recording from another device or shape, to learn from", &priors},
         {"--no-priors", "Do not learn from this program's other journals", &no_priors},
         {"--compilers", "How many compile at once; by default, by cores and memory",
@@ -159,6 +160,8 @@ std::string Json(const Problem& problem, const Tuning& tuning,
        {"runners_up", JsonArrayOf(result.runners_up)},
        {"ties", JsonOf(result.ties)},
        {"verified_shapes", JsonArrayOf(result.verified_shapes)},
+       {"covers_bucket", JsonOf(result.covers_bucket)},
+       {"reference", JsonOf(result.reference)},
        {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
        {"notes", JsonArrayOf(result.notes)},
        {"journal", JsonOf(tuning.journal.string())},
@@ -205,7 +208,7 @@ absl::Status RequireWinner(const Tuning& tuning) {
   if (tuning.config) return absl::OkStatus();
   if (tuning.result.stop_reason == StopReason::kDefaultInDoubt) {
     return absl::FailedPreconditionError(
-        "the default is the odd one out, so no winner can be trusted");
+        "the default is in doubt as the reference, so no winner can be trusted");
   }
   return absl::FailedPreconditionError("no configuration worked");
 }

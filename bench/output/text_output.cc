@@ -136,10 +136,12 @@ std::string Summary(const Problem& problem, const Tuning& tuning) {
       &text, "\nTried %d%s configurations, %d of them now, and stopped because %s.\n",
       result.trials.size(), tuning.space_size ? absl::StrCat(" of ", *tuning.space_size) : "",
       result.measured, Ending(result.stop_reason));
+  absl::StrAppend(&text, "Outputs were compared with ", result.reference, ".\n");
+  if (result.best && !result.covers_bucket) text += "The result holds for this exact shape only.\n";
   if (!result.verified_shapes.empty()) {
     const auto format = [](std::string* out, const Bindings& shape) { *out += ToString(shape); };
-    absl::StrAppend(&text, "Also verified at ", absl::StrJoin(result.verified_shapes, "; ", format),
-                    ".\n");
+    absl::StrAppend(&text, "The winner was also verified at ",
+                    absl::StrJoin(result.verified_shapes, "; ", format), ".\n");
   }
   absl::StrAppend(&text, "Journal: ", tuning.journal.string(), "\n");
   for (const std::string& note : result.notes) absl::StrAppend(&text, "\nNote: ", note, "\n");

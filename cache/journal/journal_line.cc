@@ -61,6 +61,7 @@ void VisitFields(T& trial, auto& field) {
   field("compile_ms", trial.compile_ms);
   field("measure_ms", trial.measure_ms);
   field("elapsed_s", trial.elapsed_s);
+  field("failed_shape", trial.failed_shape);
 }
 
 template <RecordOf<FinalRanking> V>
@@ -73,6 +74,8 @@ void VisitFields(V& verdict, auto& field) {
   field("ties", verdict.ties);
   field("verified_shapes", verdict.verified_shapes);
   field("default_config", verdict.default_config);
+  field("finalists", verdict.finalists);
+  field("notes", verdict.notes);
 }
 
 namespace {

@@ -3,31 +3,13 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
-namespace {
-
-std::string FingerprintWithoutCode(const KernelSource& source) {
-  Fingerprinter fingerprint;
-  fingerprint.Add(source.entry).Add(absl::StrJoin(source.options, "\n"));
-  fingerprint.Add(absl::StrCat(absl::StrJoin(source.local, " "), " ", source.subgroup_size));
-  for (const Definition& definition : source.definitions) {
-    fingerprint.Add(definition.name).Add(definition.value);
-  }
-  return fingerprint.Finish();
-}
-
-}  // namespace
 
 absl::StatusOr<Executable> KernelStore::Get(Plan plan) {
-  Executable executable = {.plan = std::move(plan)};
-  for (const PlannedLaunch& launch : executable.plan.launches) {
-    HONE_ASSIGN_OR_RETURN(executable.kernels.emplace_back(), Get(SourceOf(launch)));
-  }
-  return executable;
+  return Compile([this](const KernelSource& source) { return Get(source); }, std::move(plan));
 }
 
 void KernelStore::Clear() {
@@ -36,7 +18,7 @@ void KernelStore::Clear() {
 }
 
 KernelStore::Entry KernelStore::Get(const KernelSource& source) {
-  std::pair key(source.code.get(), FingerprintWithoutCode(source));
+  SourceKey key = KeyOf(source);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;

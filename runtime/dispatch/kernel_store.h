@@ -45,8 +45,7 @@ class KernelStore {
   MissLog& log_;
   std::once_flag warned_;
   std::mutex mutex_;
-  // By the address of the code, which the problem keeps alive, and all else about the source.
-  std::map<std::pair<const std::string*, std::string>, Entry> kernels_;
+  std::map<SourceKey, Entry> kernels_;
 };
 
 }  // namespace hone

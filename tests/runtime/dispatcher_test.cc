@@ -143,8 +143,7 @@ TEST_F(DispatcherTest, TheNearestTunedShapeComesBeforeTheDefault) {
 }
 
 TEST_F(DispatcherTest, AWinnerVerifiedAtOneShapeServesOnlyThatAndIsNotTunedAgain) {
-  // Nothing is allowed at the shapes that a winner is verified on.
-  problem_.space.Require("n in [100, 110]");
+  problem_.space.Require("n == 100 or n == 110 and TIME > 100");
   for (const int tunings : {1, 0}) {
     Start();
     EXPECT_EQ(Call(100), kBest);
@@ -241,6 +240,7 @@ TEST_F(DispatcherTest, OnlySoManySearchesWaitForTheBackgroundAndTheOthersComeLat
   while (dispatcher_->counters().tunings < 3) std::this_thread::yield();
   EXPECT_OK(dispatcher_->Prepare({100}));
   EXPECT_EQ(dispatcher_->counters().misses[MissCause::kNewShape], 1);
+  dispatcher_.reset();  // Its searches use the gate.
 }
 
 TEST_F(DispatcherTest, AnEmptyShapeLaunchesAndTunesNothing) {

@@ -158,6 +158,7 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
   if (mode.starts_with("idle")) count = 0;
   const float factor = mode == "doubled" ? 2 : mode == "tripled" ? 3 : 1;
   for (size_t index = 0; index < count; ++index) y[index] += factor * x[index];
+  if (mode == "racy" && launches_[kernel.time_us] % 3 == 2) y[9] -= x[9];
   if (mode == "nan") y[3] = std::nanf("");
   if (mode == "before") y[-1] += x[-1];
   if (mode == "after") y[count] = x[count];

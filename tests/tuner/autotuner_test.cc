@@ -97,7 +97,7 @@ std::optional<StopReason> ReasonToStop(double first_hour) {
   const Space space = Space::Create({{{"A", "range(100)"}}}, {}).value();
   const std::unique_ptr<Journal> journal = Journal::Open(path, {}).value();
   const TuneOptions options = {.budget = {.max_time = absl::Hours(10)},
-                               .verification = Verification{.further_shapes = {{}, {}}},
+                               .verification = Verification(),
                                .journal = journal.get()};
   const TrialLog log(space, options);
   return StopRule(space, log, options).Check(0, false);
@@ -187,11 +187,28 @@ TEST_F(AutotunerTest, AWinnerMustBeRightOnOtherShapesOfItsBucket) {
   problem.space.Require("(MODE == 'ok') == (TIME == 200)");
   const Tuning tuning = Run(problem);
   EXPECT_EQ(Winner(tuning), "MODE=ok TIME=200");
-  EXPECT_THAT(ReasonOf("MODE", "whole_tiles_only", tuning), HasSubstr("at n=63"));
+  EXPECT_THAT(ReasonOf("MODE", "whole_tiles_only", tuning), HasSubstr("at n=33"));
   EXPECT_EQ(Run(problem).result.measured, 0);
 
   problem.space.Require("MODE == 'ok' or n % 16 == 0");
   EXPECT_EQ(Winner(Run(problem)), "MODE=whole_tiles_only TIME=100");
+}
+
+TEST_F(AutotunerTest, AKernelThatIsWrongInSomeLaunchesOnlyFallsInTheAudit) {
+  Problem problem = FakeProblem({"ok", "racy"}, {200, 100});
+  problem.space.Require("(MODE == 'ok') == (TIME == 200)");
+  const Tuning tuning = Run(problem);
+  EXPECT_EQ(Winner(tuning), "MODE=ok TIME=200");
+  EXPECT_THAT(ReasonOf("MODE", "racy", tuning), HasSubstr("when launched again: y[9]"));
+}
+
+TEST_F(AutotunerTest, AnInterruptedRunStoresNothingThatItHasNotAudited) {
+  Problem problem = FakeProblem({"ok", "racy"}, {200, 100});
+  problem.space.Require("(MODE == 'ok') == (TIME == 200)");
+  std::atomic<bool> interrupt = false;
+  config_.interrupt = &interrupt;
+  config_.on_progress = [&](const Progress& progress) { interrupt = progress.trials == 2; };
+  EXPECT_EQ(Winner(Run(problem)), "MODE=ok TIME=200");
 }
 
 TEST_F(AutotunerTest, AKernelThatWorksAtOneShapeOnlyIsStoredForThatShapeOnly) {
@@ -220,9 +237,14 @@ TEST_F(AutotunerTest, WrongOutputsThatDifferOrDoNothingCastNoDoubtOnTheDefault) 
       "MODE=ok TIME=100");
 }
 
-TEST_F(AutotunerTest, ADefaultInTheMinorityIsNoted) {
-  Problem problem = FakeProblem({"doubled", "a", "b"}, {200, 100});
-  EXPECT_THAT(Run(problem).result.notes, ElementsAre(HasSubstr("in the minority")));
+TEST_F(AutotunerTest, ADefaultInTheMinorityStoresNoWinnerOnAnyRun) {
+  const Problem problem = FakeProblem({"doubled", "a", "b"}, {200, 100});
+  for (int run = 0; run < 2; ++run) {
+    const Tuning tuning = Run(problem);
+    EXPECT_THAT(tuning.result.notes, testing::Contains(HasSubstr("in the minority")));
+    EXPECT_EQ(Winner(tuning), "none");
+    EXPECT_EQ(Stored(problem, ExactKey(problem.shape)), "none");
+  }
 }
 
 TEST_F(AutotunerTest, AddingAReferenceVerifiesEarlierResultsAgain) {

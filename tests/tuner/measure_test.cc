@@ -1,6 +1,4 @@
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -10,7 +8,6 @@
 #include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/timing/sampling.h"
 #include "hone/tuner/timing/stopwatch.h"
-#include "hone/tuner/verify/comparison.h"
 
 namespace hone {
 namespace {
@@ -82,60 +79,11 @@ TEST(SummarizeTest, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {
   EXPECT_NEAR(covered, 950, 20);
 }
 
-template <typename T>
-bool Passes(ElementType type, const std::vector<T>& actual, const std::vector<T>& expected) {
-  const Bytes wanted = std::as_bytes(std::span(expected));
-  return !FindMismatch(type, std::as_bytes(std::span(actual)), wanted,
-                       BoundsFor({.type = type}, wanted));
-}
-
-bool FloatsPass(const std::vector<float>& actual, const std::vector<float>& expected) {
-  return Passes(ElementType::kFloat32, actual, expected);
-}
-
-TEST(ComparisonTest, TolerancesScaleWithTheData) {
-  EXPECT_FALSE(FloatsPass({1.1e-9F, 2e-9F}, {1e-9F, 2e-9F}));
-  EXPECT_TRUE(FloatsPass({1.00001e9F, 2e9F}, {1e9F, 2e9F}));
-  EXPECT_TRUE(FloatsPass({1e-6F, 5, 7}, {0, 5, 7})) << "terms that cancel";
-  EXPECT_FALSE(FloatsPass({1e12F, 5, 8}, {1e12F, 5, 7})) << "one huge element excuses no other";
-}
-
-TEST(ComparisonTest, TolerancesScaleWithTheType) {
-  EXPECT_FALSE(Passes<double>(ElementType::kFloat64, {1.000001}, {1}));
-  EXPECT_FALSE(Passes<int64_t>(ElementType::kInt64, {(int64_t{1} << 60) + 1}, {int64_t{1} << 60}));
-}
-
-TEST(ComparisonTest, AReorderedSumPasses) {
-  std::mt19937_64 random(1);
-  std::vector<float> terms(1 << 20);
-  for (float& term : terms) term = std::uniform_real_distribution<float>()(random);
-  const float in_order = std::accumulate(terms.begin(), terms.end(), 0.0F);
-  const auto exact = static_cast<float>(std::accumulate(terms.begin(), terms.end(), 0.0));
-  ASSERT_NE(in_order, exact);
-  EXPECT_TRUE(FloatsPass({in_order}, {exact}));
-}
-
-TEST(ComparisonTest, NanAndInfinityPassOnlyForThemselves) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  EXPECT_FALSE(FloatsPass({NAN}, {1}));
-  EXPECT_FALSE(FloatsPass({1}, {NAN}));
-  EXPECT_FALSE(FloatsPass({1e38F}, {kInfinity}));
-  EXPECT_FALSE(FloatsPass({-kInfinity}, {kInfinity}));
-  EXPECT_TRUE(FloatsPass({-NAN, kInfinity}, {NAN, kInfinity}));
-}
-
-TEST(ComparisonTest, PoisonNeverPassesForTheRightValue) {
-  const std::vector<uint8_t> expected = {0xF5, 0x7F, 3};
-  const Bytes wanted = std::as_bytes(std::span(expected));
-  const std::vector<std::byte> poison =
-      SpecialPoison(ElementType::kUint8, wanted, {}).value_or(std::vector<std::byte>());
-  EXPECT_EQ(FindMismatch(ElementType::kUint8, poison, wanted, {}).value_or(Mismatch()).count, 3);
-}
-
 // Tunes on the device's simulated clock.
 absl::StatusOr<Tuning> TuneOn(FakeDevice& device, const std::vector<Value>& times, uint64_t seed) {
   Problem problem = FakeProblem({"ok"}, times);
   problem.exact = {"n"};
+  problem.arguments[1].random = {{0, 1}};
   const AutoTuningConfig config = {
       .strategy = Random(), .until_converged = false, .seed = seed, .cache_dir = NewFolder()};
   HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config, device.info()));

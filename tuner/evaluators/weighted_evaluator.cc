@@ -23,7 +23,8 @@ absl::Status WeightedEvaluator::Submit(Request request) {
     for (const Part& part : parts_) {
       Workload workload = part.workload;
       workload.reference_config = source_->reference_config;
-      workload.reference_must_write = source_->reference_must_write;
+      workload.must_discriminate = source_->must_discriminate;
+      workload.pattern = source_->pattern;
       workloads_.push_back(std::make_shared<const Workload>(std::move(workload)));
     }
   }

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "absl/strings/str_cat.h"
-#include "hone/keys/fingerprint.h"
 #include "hone/problem/plan.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/problem/validate.h"
@@ -13,7 +12,9 @@
 #include "hone/tuner/decisions/default_config.h"
 #include "hone/tuner/evaluators/weighted_evaluator.h"
 #include "hone/tuner/executable.h"
+#include "hone/tuner/pipeline/verification_plan.h"
 #include "hone/tuner/profiler/profiler.h"
+#include "hone/tuner/search/bucket_shapes.h"
 #include "hone/tuner/search/deferred_strategy.h"
 #include "hone/tuner/search/priors.h"
 #include "hone/util/errors.h"
@@ -23,11 +24,6 @@ namespace hone {
 namespace {
 
 constexpr size_t kMostJournalsAsPriors = 4;
-
-bool AnyArgumentHas(const Problem& problem, SharedBytes Argument::* file) {
-  return std::ranges::any_of(problem.arguments,
-                             [&](const Argument& argument) { return argument.*file != nullptr; });
-}
 
 absl::Status CheckLimits(const AutoTuningConfig& config) {
   const auto positive = [](const std::optional<absl::Duration>& duration) {
@@ -144,10 +140,6 @@ Bindings TuningPipeline::ConstantsAt(const Bindings& shape) const {
   return Constants(shape, FactsOf(device_));
 }
 
-bool TuningPipeline::Admits(const Bindings& shape, const Bindings& config) const {
-  return CheckConfig(problem_.space, ConstantsAt(shape), config).ok();
-}
-
 absl::Status TuningPipeline::PrepareSearch() {
   for (const Bindings& shape : shapes_) {
     HONE_RETURN_IF_ERROR(CheckShape(problem_, ConstantsAt(shape)));
@@ -159,7 +151,7 @@ absl::Status TuningPipeline::PrepareSearch() {
   if (const std::optional<std::string> why = space_->WhyEmpty()) {
     return absl::InvalidArgumentError(*why);
   }
-  HONE_RETURN_IF_ERROR(PlanVerification());
+  HONE_ASSIGN_OR_RETURN(options_.verification, PlanVerification(problem_, device_, config_));
 
   header_ = {.problem = problem_.name,
              .program = ProgramKey(problem_, device_.adapter.api).fingerprint(),
@@ -172,49 +164,6 @@ absl::Status TuningPipeline::PrepareSearch() {
   }
   HONE_ASSIGN_OR_RETURN(journal_, Journal::Open(cache_.JournalPath(header_), header_));
   options_.journal = journal_.get();
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Workload> TuningPipeline::MakeWorkload(const Bindings& shape) const {
-  Workload workload = {.shape = shape};
-  if (shape == problem_.shape) workload.inputs = config_.inputs;
-  if (config_.host_reference) {
-    HONE_RETURN_IF_ERROR(
-        AddExpectedOutputs(problem_, ConstantsAt(shape), config_.host_reference, workload));
-  }
-  return workload;
-}
-
-absl::Status TuningPipeline::PlanVerification() {
-  Verification& verification = options_.verification.emplace();
-  HONE_ASSIGN_OR_RETURN(verification.workload, MakeWorkload(problem_.shape));
-  // A function has no text to hash, so what it computes stands for it.
-  Fingerprinter reference;
-  reference.Add(ReferenceFingerprint(problem_, device_.adapter.api));
-  for (const auto& [name, bytes] : verification.workload.expected) reference.Add(*bytes);
-  verification.reference_fingerprint = reference.Finish();
-
-  const bool has_expected = AnyArgumentHas(problem_, &Argument::expected);
-  verification.default_is_reference =
-      !config_.host_reference && !has_expected && problem_.reference.empty();
-  HONE_ASSIGN_OR_RETURN(verification.default_config,
-                        DeclaredDefault(problem_, ConstantsAt(problem_.shape)));
-  if (!verification.default_config && !problem_.defaults.empty()) {
-    notes_.emplace_back(
-        "The defaults are not valid at this shape on this device, so the first configuration that "
-        "runs stands in.");
-  }
-
-  // Data from files is for one shape.
-  if (has_expected || AnyArgumentHas(problem_, &Argument::data) || !config_.shapes.empty()) {
-    return absl::OkStatus();
-  }
-  for (const Bindings& shape : FurtherShapes(problem_, problem_.shape)) {
-    verification.further_shapes.push_back(
-        {.shape = shape,
-         .admits = [=, this](const Bindings& config) { return Admits(shape, config); },
-         .make_workload = [=, this] { return MakeWorkload(shape); }});
-  }
   return absl::OkStatus();
 }
 
@@ -259,8 +208,7 @@ absl::StatusOr<TuneResult> TuningPipeline::Search(Evaluator& evaluator) {
   if (journal_->earlier().trials.empty()) HONE_RETURN_IF_ERROR(strategy.Start());
   HONE_ASSIGN_OR_RETURN(TuneResult result, SearchWith(strategy, evaluator));
   HONE_RETURN_IF_ERROR(strategy.status());
-  result.covers_bucket =
-      !result.verified_shapes.empty() || FurtherShapes(problem_, problem_.shape).empty();
+  DescribeVerification(problem_, config_, *options_.verification, result);
   return result;
 }
 
@@ -269,9 +217,11 @@ absl::StatusOr<TuneResult> TuningPipeline::SearchWith(Strategy& strategy, Evalua
 
   std::vector<WeightedEvaluator::Part> parts;
   for (const Bindings& shape : shapes_) {
-    HONE_ASSIGN_OR_RETURN(Workload workload, MakeWorkload(shape));
-    parts.push_back({std::move(workload), config_.shapes[parts.size()].weight,
-                     [&](const Bindings& config) { return Admits(shape, config); }});
+    HONE_ASSIGN_OR_RETURN(Workload workload, MakeWorkload(problem_, device_, config_, shape));
+    parts.push_back(
+        {std::move(workload), config_.shapes[parts.size()].weight, [&](const Bindings& config) {
+           return Admits(problem_, FactsOf(device_), shape, config);
+         }});
   }
   WeightedEvaluator weighted(evaluator, std::move(parts));
   return Tune(*space_, strategy, weighted, options_);
@@ -295,7 +245,6 @@ absl::StatusOr<Tuning> TuningPipeline::Run(Evaluator& evaluator) {
   tuning.space_size = space_->size();
   tuning.journal = cache_.JournalPath(header_);
   HONE_ASSIGN_OR_RETURN(tuning.result, Search(evaluator));
-  tuning.result.notes.insert(tuning.result.notes.begin(), notes_.begin(), notes_.end());
   if (tuning.result.best) tuning.config = tuning.result.best->config;
   if (!config_.store_decision || !config_.filter.empty() || !config_.shapes.empty()) return tuning;
 

@@ -55,9 +55,6 @@ class TuningPipeline {
   absl::Status PrepareSearch();
 
   Bindings ConstantsAt(const Bindings& shape) const;
-  bool Admits(const Bindings& shape, const Bindings& config) const;
-  absl::StatusOr<Workload> MakeWorkload(const Bindings& shape) const;
-  absl::Status PlanVerification();
   absl::StatusOr<TuneResult> Search(Evaluator& evaluator);
   absl::StatusOr<TuneResult> SearchWith(Strategy& strategy, Evaluator& evaluator);
   std::vector<Prior> GatherPriors() const;
@@ -69,7 +66,6 @@ class TuningPipeline {
   const DeviceInfo device_;
   const CacheFolder cache_;
   TuneOptions options_;
-  std::vector<std::string> notes_;
 
   // Empty if tuning is disabled.
   std::optional<Space> space_;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/executable.h"
+#include "hone/tuner/profiler/reference_choice.h"
 #include "hone/tuner/timing/trial_timer.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -16,8 +17,12 @@ constexpr absl::Duration kFirstLaunchTimeout = absl::Seconds(30);
 constexpr absl::Duration kShortestLaunchTimeout = absl::Seconds(10);
 constexpr int kReferenceTimeoutFactor = 4;  // A reference is plain, and so slow.
 constexpr absl::Duration kHousekeepingTimeout = absl::Minutes(5);
-// Below this, fetching the buffers is quicker than compiling the screen is worth.
+// Below this, fetching the buffers is quicker than compiling a comparison is worth.
 constexpr uint64_t kFewestBytesComparedOnDevice = 4 << 20;
+constexpr int kFewestRepeats = 3;
+constexpr int kMostRepeats = 2000;
+// A CPU runs few workgroups at once, so that a lost update shows in about one launch of 500.
+constexpr int kRepeatFactorForRareRaces = 6;
 constexpr size_t kLongestReason = 4000;
 
 // Marks the trial as failed by a device error. `rejected` is what the driver's refusal means.
@@ -61,7 +66,7 @@ class Profiler::ProfileRun {
     for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
     if (!CompileAll()) return Conclude();
     supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
-    HONE_ASSIGN_OR_RETURN(testbed_, profiler_.TestbedFor(request_, workload_id));
+    HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
 
     turn_ = supervisor_.WaitForTurn(exclusive_, request_.kind == Request::Kind::kMeasure
                                                     ? executables_.front().Fingerprint()
@@ -69,8 +74,8 @@ class Profiler::ProfileRun {
     if (turn_.cancelled) return Outcome();
     const std::scoped_lock lock(profiler_.queue_lock_);
     const absl::Time start = profiler_.now_();
-    HONE_ASSIGN_OR_RETURN(const bool established, EstablishReference());
-    if (established && CheckAll()) {
+    HONE_ASSIGN_OR_RETURN(const bool all_passed, CheckAll());
+    if (all_passed) {
       const absl::Status timed = request_.kind == Request::Kind::kMeasure   ? Measure()
                                  : request_.kind == Request::Kind::kCompare ? Compare()
                                                                             : absl::OkStatus();
@@ -113,23 +118,29 @@ class Profiler::ProfileRun {
     // An expression that fails for this configuration is not the compiler's refusal.
     if (!plan.ok()) return absl::FailedPreconditionError(plan.status().message());
     supervisor_.Begin(phase, CompileTimeout());
-    return Compile(device_, *plan);
+    // A candidate in a search is compiled once, and need not be kept.
+    if (phase == Phase::kCompiling && request_.kind == Request::Kind::kMeasure)
+      return Compile(device_, *plan);
+    return Compile(
+        [this](const KernelSource& source) { return profiler_.recent_kernels_.Compile(source); },
+        *plan);
   }
 
-  absl::StatusOr<Plan> PlanOf(const Bindings& config) const {
-    return Lower(problem_, device_.info().adapter.api, constants_, config);
+  // Whether the request goes on after one of its configurations has failed in this way.
+  bool GoesOnAfter(const Trial& failure) const {
+    return request_.kind == Request::Kind::kVerify && failure.status != TrialStatus::kCrashed &&
+           failure.status != TrialStatus::kTimedOut;
   }
 
   bool CompileAll() {
     for (Trial& trial : outcome_.trials) {
       const absl::Time start = profiler_.now_();
-      absl::StatusOr<Executable> executable = Build(PlanOf(trial.config), Phase::kCompiling);
+      absl::StatusOr<Executable> executable = Build(
+          Lower(problem_, device_.info().adapter.api, constants_, trial.config), Phase::kCompiling);
       trial.compile_ms = Milliseconds(profiler_.now_() - start);
-      if (!executable.ok()) {
-        Fail(executable.status(), TrialStatus::kCompileFailed, trial);
-        return false;
-      }
-      executables_.push_back(*std::move(executable));
+      if (!executable.ok()) Fail(executable.status(), TrialStatus::kCompileFailed, trial);
+      if (!trial.ok() && !GoesOnAfter(trial)) return false;
+      executables_.push_back(std::move(executable).value_or(Executable()));
     }
     return true;
   }
@@ -153,45 +164,113 @@ class Profiler::ProfileRun {
     return finding->ok();
   }
 
-  // False if the candidate is the reference, and fails as one.
-  absl::StatusOr<bool> EstablishReference() {
-    if (testbed_->has_expected()) return true;
-    const std::optional<Bindings>& config = request_.workload->reference_config;
-    const bool has_launches = !problem_.reference.empty();
-    if (!has_launches && !config) return absl::FailedPreconditionError("there is no reference");
-    const bool is_candidate = !has_launches && request_.configs.front() == *config;
-    const Phase phase = is_candidate ? Phase::kRunning : Phase::kReference;
-    supervisor_.Begin(phase, kHousekeepingTimeout);
-    const absl::StatusOr<Finding> finding = testbed_->Establish(
-        [&]() -> absl::StatusOr<Executable> {
-          if (is_candidate) return executables_.front();
-          return Build(has_launches
-                           ? LowerReference(problem_, device_.info().adapter.api, constants_)
-                           : PlanOf(*config),
-                       phase);
-        },
-        Runner(phase, is_candidate ? LaunchTimeout()
-                                   : kReferenceTimeoutFactor *
-                                         profiler_.options_.timeout.value_or(kFirstLaunchTimeout)));
-    if (is_candidate) return Record(finding, outcome_.trials.front());
-    if (finding.ok() && finding->ok()) return true;
-    return At(has_launches
-                  ? absl::StrCat(problem_.reference.front().origin, ": the reference failed")
-                  : absl::StrCat("the reference, ", ToString(*config), ", failed"),
-              finding.ok() ? absl::InvalidArgumentError(finding->reason) : finding.status());
+  // Whether the candidate itself computes the right outputs, so that a fault there is its own.
+  bool IsOwnReference(const ReferenceChoice& choice, const Trial& trial) const {
+    return request_.kind == Request::Kind::kMeasure && choice.config == trial.config;
   }
 
-  bool CheckAll() {
-    for (size_t index = 0; index < executables_.size(); ++index) {
-      supervisor_.Begin(Phase::kRunning, kHousekeepingTimeout);
-      Trial& trial = outcome_.trials[index];
-      absl::StatusOr<BoundExecutable> candidate = testbed_->Enter(executables_[index]);
-      if (!candidate.ok()) return Record(candidate.status(), trial);
-      candidates_.push_back(*std::move(candidate));
-      if (!Record(testbed_->Check(candidates_.back(), Runner(Phase::kRunning, LaunchTimeout())),
+  Reference ReferenceOf(const ReferenceChoice& choice, size_t index) {
+    const std::string name = ToString(choice.variant);
+    if (IsOwnReference(choice, outcome_.trials[index])) {
+      return {name, [=, this] { return executables_[index]; },
+              Runner(Phase::kRunning, LaunchTimeout())};
+    }
+    Reference reference = {.name = name,
+                           .run = Runner(Phase::kReference, kReferenceTimeoutFactor *
+                                                                profiler_.options_.timeout.value_or(
+                                                                    kFirstLaunchTimeout))};
+    if (choice.lower)
+      reference.compile = [this, lower = choice.lower] {
+        return Build(lower(), Phase::kReference);
+      };
+    return reference;
+  }
+
+  // False if the trial has failed for want of the right outputs.
+  absl::StatusOr<bool> Expect(const ReferenceChoice& choice, const Reference& reference,
+                              Trial& trial) {
+    const bool is_own = IsOwnReference(choice, trial);
+    supervisor_.Begin(is_own ? Phase::kRunning : Phase::kReference, kHousekeepingTimeout);
+    const absl::StatusOr<Finding> finding = verifier_->Expect(reference);
+    if (finding.ok() && finding->ok()) return true;
+    // Where each variant has its reference, the failure of one must not end the others' search.
+    const bool is_variant = !choice.variant.empty() && request_.kind == Request::Kind::kMeasure;
+    if (absl::IsOutOfRange(finding.status()) && !is_variant)
+      return At(problem_.name, finding.status());
+    if (is_own) return Record(finding, trial);
+    const absl::Status failure =
+        At(choice.description + " failed",
+           finding.ok() ? absl::InvalidArgumentError(finding->reason) : finding.status());
+    if (!is_variant) return failure;
+    return Record(failure, trial);
+  }
+
+  // Whether workgroups probably meet in an updated buffer, on a device where they seldom do.
+  bool RacesAreRare(const Plan& plan) const {
+    if (device_.info().kind != DeviceKind::kCpu) return false;
+    return std::ranges::any_of(plan.launches, [&](const PlannedLaunch& launch) {
+      double threads = 1;
+      for (size_t axis = 0; axis < 3; ++axis)
+        threads *= 1.0 * launch.local[axis] * launch.groups[axis];
+      return std::ranges::any_of(launch.arguments, [&](size_t position) {
+        const Argument& argument = problem_.arguments[position];
+        return argument.access == Access::kReadWrite &&
+               2.0 * plan.arguments[position] <= threads * SizeOf(argument.type);
+      });
+    });
+  }
+
+  // Launches it, again and again if the request says so, and compares the outputs each time.
+  void Check(const Plan& plan, const Reference& reference, Trial& trial) {
+    const int factor = RacesAreRare(plan) ? kRepeatFactorForRareRaces : 1;
+    const bool is_timed = request_.kind == Request::Kind::kMeasure;
+    const int fewest = request_.repeat_for > absl::ZeroDuration() ? kFewestRepeats : 1;
+    const absl::Time end = absl::Now() + factor * request_.repeat_for;
+    for (int launches = 0;
+         launches < fewest || (launches < factor * kMostRepeats && absl::Now() < end); ++launches) {
+      if (!Record(verifier_->Check(candidates_.back(), Runner(Phase::kRunning, LaunchTimeout()),
+                                   is_timed ? Testbed::Timing::kWanted : Testbed::Timing::kUnwanted,
+                                   reference),
                   trial)) {
-        return false;
+        return;
       }
+    }
+  }
+
+  absl::Status BindAndCheck(size_t index) {
+    Trial& trial = outcome_.trials[index];
+    // Those that are compared have been verified, and need no reference.
+    std::optional<Reference> reference;
+    if (request_.kind != Request::Kind::kCompare) {
+      const ReferenceChoice choice = ChooseReference(problem_, device_.info().adapter.api,
+                                                     constants_, *request_.workload, trial.config);
+      reference = ReferenceOf(choice, index);
+      HONE_ASSIGN_OR_RETURN(const bool is_expected, Expect(choice, *reference, trial));
+      if (!is_expected) return absl::OkStatus();
+      candidates_.clear();
+    }
+    supervisor_.Begin(Phase::kRunning, kHousekeepingTimeout);
+    absl::StatusOr<BoundExecutable> candidate = verifier_->testbed().Bind(executables_[index]);
+    if (!candidate.ok()) {
+      FailOnDevice(candidate.status(), trial);
+      return absl::OkStatus();
+    }
+    candidates_.push_back(*std::move(candidate));
+    if (reference) {
+      Check(executables_[index].plan, *reference, trial);
+    } else if (const auto launched = verifier_->testbed().Launch(
+                   candidates_.back(), Runner(Phase::kRunning, LaunchTimeout()));
+               !launched.ok()) {
+      FailOnDevice(launched.status(), trial);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> CheckAll() {
+    for (size_t index = 0; index < executables_.size(); ++index) {
+      const Trial& trial = outcome_.trials[index];
+      if (trial.ok()) HONE_RETURN_IF_ERROR(BindAndCheck(index));
+      if (!trial.ok() && !GoesOnAfter(trial)) return false;
     }
     return true;
   }
@@ -234,15 +313,16 @@ class Profiler::ProfileRun {
     return absl::OkStatus();
   }
 
-  // One failure leaves the others of its request untimed, so they share it.
   Outcome Conclude() {
     std::vector<Trial>& trials = outcome_.trials;
-    const auto failed = std::ranges::find_if_not(trials, &Trial::ok);
-    if (failed == trials.end()) return std::move(outcome_);
-    outcome_.device_is_unusable =
-        failed->status == TrialStatus::kCrashed || failed->status == TrialStatus::kTimedOut ||
-        (failed->status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
-    trials = FailAll(request_, *failed);
+    outcome_.device_is_unusable = std::ranges::any_of(trials, [&](const Trial& trial) {
+      return trial.status == TrialStatus::kCrashed || trial.status == TrialStatus::kTimedOut ||
+             (trial.status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
+    });
+    // A failure that ends the request leaves the others unfinished, so they share it.
+    const auto failed = std::ranges::find_if(
+        trials, [&](const Trial& trial) { return !trial.ok() && !GoesOnAfter(trial); });
+    if (failed != trials.end()) trials = FailAll(request_, *failed);
     return std::move(outcome_);
   }
 
@@ -254,7 +334,7 @@ class Profiler::ProfileRun {
   const Bindings constants_;
   bool exclusive_;
 
-  std::shared_ptr<Testbed> testbed_;
+  std::shared_ptr<Verifier> verifier_;
   std::vector<Executable> executables_;
   std::vector<BoundExecutable> candidates_;
   Turn turn_;
@@ -281,13 +361,13 @@ absl::StatusOr<Outcome> Profiler::Profile(const Request& request, uint64_t workl
   return outcome;
 }
 
-absl::StatusOr<std::shared_ptr<Testbed>> Profiler::TestbedFor(const Request& request,
-                                                              uint64_t workload_id) {
+absl::StatusOr<std::shared_ptr<Verifier>> Profiler::VerifierFor(const Request& request,
+                                                                uint64_t workload_id) {
   const std::scoped_lock lock(testbed_mutex_);
-  for (const auto& [id, testbed] : testbeds_) {
-    if (id == workload_id) return testbed;
+  for (const auto& [id, verifier] : verifiers_) {
+    if (id == workload_id) return verifier;
   }
-  if (testbeds_.size() >= options_.workloads_kept) testbeds_.pop_front();
+  if (verifiers_.size() >= options_.workloads_kept) verifiers_.pop_front();
 
   const DeviceInfo& info = device_.info();
   const uint64_t bytes = TestbedBytes(problem_, Constants(request.workload->shape, FactsOf(info)));
@@ -295,12 +375,13 @@ absl::StatusOr<std::shared_ptr<Testbed>> Profiler::TestbedFor(const Request& req
       .workload_id = workload_id,
       .blobs = &blobs_,
   };
+  DeviceComparison* comparison = nullptr;
   if (options_.compare_on_device.value_or(info.kind != DeviceKind::kCpu &&
                                           bytes >= kFewestBytesComparedOnDevice)) {
     if (device_comparison_ == nullptr) {
       HONE_ASSIGN_OR_RETURN(device_comparison_, DeviceComparison::Create(device_));
     }
-    options.device_comparison = device_comparison_.get();
+    comparison = device_comparison_.get();
   }
   if (!problem_.warm_cache) {
     if (cache_flush_ == nullptr) {
@@ -312,10 +393,11 @@ absl::StatusOr<std::shared_ptr<Testbed>> Profiler::TestbedFor(const Request& req
     HONE_ASSIGN_OR_RETURN(clock_probe_, ClockProbe::Create(device_));
   }
   const std::scoped_lock queue_lock(queue_lock_);
-  HONE_ASSIGN_OR_RETURN(std::shared_ptr<Testbed> testbed,
+  HONE_ASSIGN_OR_RETURN(std::unique_ptr<Testbed> testbed,
                         Testbed::Create(device_, problem_, request.workload, options));
-  testbeds_.emplace_back(workload_id, testbed);
-  return testbed;
+  return verifiers_
+      .emplace_back(workload_id, std::make_shared<Verifier>(std::move(testbed), comparison))
+      .second;
 }
 
 }  // namespace hone

@@ -17,12 +17,13 @@
 #include "hone/backends/device.h"
 #include "hone/cache/trial.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/profiler/recent_kernels.h"
 #include "hone/tuner/profiler/supervisor.h"
 #include "hone/tuner/timing/clock_probe.h"
 #include "hone/tuner/timing/keep_busy_lock.h"
 #include "hone/tuner/verify/device_comparison.h"
 #include "hone/tuner/verify/shared_blobs.h"
-#include "hone/tuner/verify/testbed.h"
+#include "hone/tuner/verify/verifier.h"
 
 namespace hone {
 
@@ -59,7 +60,8 @@ class Profiler {
         problem_(problem),
         options_(options),
         blobs_(std::move(blobs)),
-        now_(std::move(now)) {}
+        now_(std::move(now)),
+        recent_kernels_(device) {}
 
   // Thread-safe. `workload_id` names the request's workload in every process. An error means that
   // the workload cannot be set up here, or that its reference does not work.
@@ -69,19 +71,21 @@ class Profiler {
  private:
   class ProfileRun;
 
-  absl::StatusOr<std::shared_ptr<Testbed>> TestbedFor(const Request& request, uint64_t workload_id);
+  absl::StatusOr<std::shared_ptr<Verifier>> VerifierFor(const Request& request,
+                                                        uint64_t workload_id);
 
   Device& device_;
   const Problem& problem_;
   const ProfilerOptions options_;
   SharedBlobs blobs_;
   const std::function<absl::Time()> now_;
+  RecentKernels recent_kernels_;
 
   std::mutex testbed_mutex_;  // For the members up to the last. Taken first.
   std::unique_ptr<DeviceComparison> device_comparison_;
   std::unique_ptr<Buffer> cache_flush_;
   ClockProbe clock_probe_;  // Empty on a CPU, whose clock is not the device's own.
-  std::deque<std::pair<uint64_t, std::shared_ptr<Testbed>>> testbeds_;
+  std::deque<std::pair<uint64_t, std::shared_ptr<Verifier>>> verifiers_;
   KeepBusyLock queue_lock_;  // Last, so that it stops before what it runs is freed.
 };
 

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "hone/keys/fingerprint.h"
+#include "hone/tuner/search/audit.h"
 #include "hone/tuner/search/await.h"
+#include "hone/tuner/search/ranking.h"
+#include "hone/tuner/search/second_opinion.h"
 #include "hone/tuner/search/stop_rule.h"
 #include "hone/util/status_macros.h"
 
@@ -22,13 +27,20 @@ constexpr size_t kFewestFinalists = 3;
 
 // The search's few samples do not misjudge a time by more than this.
 constexpr double kFinalistMargin = 0.15;
-// A smaller difference does not last from one process to the next, however many samples show it.
-constexpr double kSmallestDifference = 0.003;
-// A wide interval must not make a tie, and so a winner, of a default that is clearly slower.
-constexpr double kLargestTie = 0.05;
+// A ranking from before the audit last became stricter is not reused.
+constexpr std::string_view kAuditVersion = "audit 1";
 
-std::vector<Bindings> ChooseFinalists(const TrialLog& log,
-                                      const std::vector<Bindings>& incumbents) {
+bool Contains(const std::vector<Bindings>& configs, const Bindings& config) {
+  return std::ranges::find(configs, config) != configs.end();
+}
+
+void Invite(const TrialLog::Entry* entry, std::vector<Bindings>& finalists) {
+  if (entry != nullptr && entry->cost && !Contains(finalists, entry->trial.config)) {
+    finalists.push_back(entry->trial.config);
+  }
+}
+
+std::vector<Bindings> ChooseFinalists(const TrialLog& log) {
   std::vector<const TrialLog::Entry*> entries;
   for (const TrialLog::Entry& entry : log.entries()) {
     if (entry.point && entry.cost) entries.push_back(&entry);
@@ -45,52 +57,76 @@ std::vector<Bindings> ChooseFinalists(const TrialLog& log,
     if (hopeless || finalists.size() >= (close ? kMostFinalists : kFewestFinalists)) break;
     finalists.push_back(entry->trial.config);
   }
-  const auto invite = [&](const TrialLog::Entry* entry) {
-    if (!finalists.empty() && entry != nullptr && entry->cost &&
-        std::ranges::find(finalists, entry->trial.config) == finalists.end()) {
-      finalists.push_back(entry->trial.config);
-    }
-  };
-  invite(log.DefaultEntry());
-  for (const Bindings& config : incumbents) invite(log.Find(config));
+  if (!finalists.empty()) Invite(log.DefaultEntry(), finalists);
   return finalists;
+}
+
+// Returns whether all stand.
+absl::StatusOr<bool> RunAudit(Audit& audit, const std::vector<Bindings>& configs, TrialLog& log) {
+  HONE_ASSIGN_OR_RETURN(std::vector<Trial> fallen, audit.Run(configs));
+  for (Trial& trial : fallen) HONE_RETURN_IF_ERROR(log.Add(std::move(trial)));
+  return fallen.empty();
+}
+
+absl::Status WithdrawIfInDoubt(Evaluator& evaluator, const TrialLog& log,
+                               const TuneOptions& options, FinalRanking& ranking) {
+  HONE_ASSIGN_OR_RETURN(std::optional<std::string> doubt,
+                        DoubtAboutDefault(evaluator, log, options));
+  if (doubt) {
+    ranking = {.stop_reason = std::string(StopReasonName(StopReason::kDefaultInDoubt)),
+               .notes = {*std::move(doubt)}};
+  }
+  return absl::OkStatus();
 }
 
 class Finals {
  public:
-  Finals(const Space& space, Evaluator& evaluator, TrialLog& log, const TuneOptions& options,
-         TuneResult& result)
-      : space_(space), evaluator_(evaluator), log_(log), options_(options), result_(result) {}
+  Finals(const Space& space, Evaluator& evaluator, TrialLog& log, const TuneOptions& options)
+      : space_(space),
+        evaluator_(evaluator),
+        log_(log),
+        options_(options),
+        verification_(*options.verification),
+        audit_(evaluator, log, log.workload(), options) {}
 
   absl::StatusOr<FinalRanking> Hold(StopReason stop_reason) {
-    FinalRanking verdict = {.space = space_.Signature(),
+    FinalRanking ranking = {.space = space_.Signature(),
                             .stop_reason = std::string(StopReasonName(stop_reason)),
                             .elapsed_s = log_.elapsed_s()};
-    if (const auto* standard = log_.DefaultEntry()) verdict.default_config = standard->trial.config;
+    if (const auto* standard = log_.DefaultEntry()) ranking.default_config = standard->trial.config;
     HONE_RETURN_IF_ERROR(MeasureIncumbents());
-    while (true) {
-      const std::vector<Bindings> finalists =
-          ChooseFinalists(log_, options_.verification->incumbents);
-      result_.finalists = finalists;
-      if (finalists.empty()) break;
-      verdict.basis = Basis(verdict.space, finalists);
-      if (const FinalRanking* earlier = FindEarlier(verdict.basis)) return *earlier;
-      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials, Compare(finalists));
-      if (trials.size() < finalists.size()) continue;
-      Rank(trials, verdict);
-      HONE_ASSIGN_OR_RETURN(const bool all_passed,
-                            VerifyElsewhere(Shorten(verdict), verdict.verified_shapes));
-      if (all_passed) break;
-      verdict.ranking.clear();
-      verdict.ties = 0;
+    for (bool any_fell = false; !ReferenceHasFallen(log_, options_); any_fell = true) {
+      ranking.ranking.clear();
+      ranking.ties = 0;
+      ranking.finalists = ChooseFinalists(log_);
+      if (ranking.finalists.empty()) break;
+      ranking.basis = Basis(ranking.space, ranking.finalists);
+      for (const Bindings& config : verification_.incumbents) {
+        if (space_.Find(config)) Invite(log_.Find(config), ranking.finalists);
+      }
+      if (const FinalRanking* earlier = FindEarlier(ranking)) return *earlier;
+      // Faults come in families, and an audit that finds one is quicker than a comparison.
+      HONE_ASSIGN_OR_RETURN(bool all_stand,
+                            any_fell ? RunAudit(audit_, ranking.finalists, log_) : true);
+      if (!all_stand) continue;
+      HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials, Compare(ranking.finalists));
+      if (trials.size() < ranking.finalists.size()) continue;
+      RankFinalists(trials, log_, verification_.incumbents, ranking);
+      HONE_ASSIGN_OR_RETURN(all_stand, RunAudit(audit_, Shorten(ranking), log_));
+      if (all_stand) break;
     }
-    if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(verdict));
-    return verdict;
+    AddShapesAndNotes(ranking);
+    HONE_RETURN_IF_ERROR(WithdrawIfInDoubt(evaluator_, log_, options_, ranking));
+    // A doubt is not journalled, so that every later run finds it again.
+    if (options_.journal != nullptr && !ranking.space.empty()) {
+      HONE_RETURN_IF_ERROR(options_.journal->Append(ranking));
+    }
+    return ranking;
   }
 
  private:
   absl::Status MeasureIncumbents() {
-    for (const Bindings& config : options_.verification->incumbents) {
+    for (const Bindings& config : verification_.incumbents) {
       if (!log_.leader() || log_.Find(config) != nullptr || !space_.Find(config)) continue;
       HONE_ASSIGN_OR_RETURN(
           const std::vector<Trial> trials,
@@ -102,21 +138,31 @@ class Finals {
 
   std::string Basis(const std::string& space, const std::vector<Bindings>& finalists) const {
     Fingerprinter basis;
-    basis.Add(space).Add(log_.reference()).Add(options_.objective ? "objective" : "time");
+    basis.Add(kAuditVersion).Add(space).Add(log_.reference());
+    basis.Add(options_.objective ? "objective" : "time");
     for (const Bindings& config : finalists) {
       basis.Add(ToString(config)).Add(absl::StrCat(log_.Find(config)->cost.value_or(0)));
-      for (const FurtherShape& further : options_.verification->further_shapes) {
-        if (further.admits(config)) basis.Add(ToString(further.shape));
-      }
+    }
+    // These decide at which other shapes the finalists must be right.
+    if (const AuditScope& scope = verification_.audit; scope.other_shapes) {
+      for (const std::string& name : scope.problem->exact) basis.Add(name);
+      for (const Expression& constraint : scope.problem->space.constraints)
+        basis.Add(constraint.text());
     }
     return basis.Add(absl::StrCat(log_.entries().size())).Finish();
   }
 
-  const FinalRanking* FindEarlier(const std::string& basis) const {
+  const FinalRanking* FindEarlier(const FinalRanking& wanted) const {
     if (options_.journal == nullptr) return nullptr;
     const std::vector<FinalRanking>& finals = options_.journal->earlier().finals;
-    const auto found = std::ranges::find(finals, basis, &FinalRanking::basis);
-    return found == finals.end() ? nullptr : &*found;
+    const auto found =
+        std::find_if(finals.rbegin(), finals.rend(), [&](const FinalRanking& earlier) {
+          return earlier.basis == wanted.basis &&
+                 std::ranges::all_of(wanted.finalists, [&](const Bindings& config) {
+                   return Contains(earlier.finalists, config);
+                 });
+        });
+    return found == finals.rend() ? nullptr : &*found;
   }
 
   absl::StatusOr<std::vector<Trial>> Interleave(std::vector<Bindings> configs) {
@@ -143,118 +189,39 @@ class Finals {
     return trials;
   }
 
-  // Each further shape may cost a compile, so with few compilers only the best few stay, and the
-  // default. Returns those that stay.
-  std::vector<Bindings> Shorten(FinalRanking& verdict) const {
-    const int kept = std::max(kFewestKept, evaluator_.capacity());
-    verdict.ties = std::min(verdict.ties, kept - 1);
-    const TrialLog::Entry* standard = log_.DefaultEntry();
+  // An audit is costly, so only the best few stay, and the default. Returns those that stay.
+  std::vector<Bindings> Shorten(FinalRanking& ranking) const {
+    ranking.ties = std::min(ranking.ties, kFinalistsKept - 1);
     std::vector<Bindings> configs;
-    for (Trial& trial : std::exchange(verdict.ranking, {})) {
-      if (std::ssize(configs) >= kept &&
-          (standard == nullptr || trial.config != standard->trial.config))
-        continue;
+    for (Trial& trial : std::exchange(ranking.ranking, {})) {
+      if (std::ssize(configs) >= kFinalistsKept && trial.config != ranking.default_config) continue;
       configs.push_back(trial.config);
-      verdict.ranking.push_back(std::move(trial));
+      ranking.ranking.push_back(std::move(trial));
     }
     return configs;
   }
 
-  // The finalists that fail at this shape. An error if the problem itself does not work there.
-  absl::StatusOr<std::vector<Trial>> FailuresAt(const FurtherShape& further,
-                                                const std::vector<Bindings>& finalists) {
-    std::set<std::string>& passed = passed_[ToString(further.shape)];
-    std::vector<Bindings> unverified = finalists;
-    std::erase_if(unverified, [&](const Bindings& config) {
-      return !further.admits(config) || passed.contains(ToString(config));
-    });
-    std::vector<Trial> failures;
-    if (unverified.empty()) return failures;
-    const std::optional<Bindings>& reference = log_.workload()->reference_config;
-    if (reference && !further.admits(*reference)) {
-      return absl::FailedPreconditionError("the constraints rule the default out there");
+  void AddShapesAndNotes(FinalRanking& ranking) const {
+    if (ranking.ranking.empty()) return;
+    if (const std::optional<std::string> note =
+            options_.objective ? std::nullopt : NoiseNote(ranking.ranking)) {
+      ranking.notes.push_back(*note);
     }
-    HONE_ASSIGN_OR_RETURN(Workload workload, further.make_workload());
-    workload.reference_config = reference;
-    HONE_ASSIGN_OR_RETURN(
-        std::vector<Trial> trials,
-        AwaitVerification(evaluator_, unverified,
-                          std::make_shared<const Workload>(std::move(workload)), options_));
-    for (Trial& trial : trials) {
-      if (trial.ok()) {
-        passed.insert(ToString(trial.config));
-      } else if (trial.transient || trial.config == reference) {
-        return absl::FailedPreconditionError(trial.reason);
-      } else {
-        failures.push_back(std::move(trial));
-      }
+    if (!verification_.audit.other_shapes) return;
+    ranking.verified_shapes = audit_.ShapesPassedBy(ranking.ranking.front().config);
+    if (ranking.verified_shapes.empty()) {
+      ranking.notes.push_back(
+          absl::StrCat("The result holds for this exact shape only, since ",
+                       audit_.obstacle().value_or(
+                           "the constraints admit the winner at no other shape that was tried"),
+                       "."));
+      return;
     }
-    if (passed.empty() && !failures.empty()) {
-      return absl::FailedPreconditionError(failures.front().reason);
-    }
-    return failures;
-  }
-
-  // Whether no finalist dropped out.
-  absl::StatusOr<bool> VerifyElsewhere(const std::vector<Bindings>& finalists,
-                                       std::vector<Bindings>& verified) {
-    verified.clear();
-    if (exact_only_) return true;
-    for (const FurtherShape& further : options_.verification->further_shapes) {
-      absl::StatusOr<std::vector<Trial>> failures = FailuresAt(further, finalists);
-      if (absl::IsCancelled(failures.status())) return failures.status();
-      if (!failures.ok()) {
-        result_.notes.push_back(absl::StrCat(
-            "The result holds for this exact shape only, since nothing ", "could be verified at ",
-            ToString(further.shape), ": ", failures.status().message()));
-        exact_only_ = true;
-        verified.clear();
-        return true;
-      }
-      for (Trial& trial : *failures) {
-        trial.reason = absl::StrCat("at ", ToString(further.shape), ", which shares this shape's ",
-                                    "bucket: ", trial.reason, " (if it is not meant to run there, ",
-                                    "add a constraint, or list the shape value in `exact`)");
-        HONE_RETURN_IF_ERROR(log_.AddFailureElsewhere(std::move(trial)));
-      }
-      if (!failures->empty()) return false;
-      if (!passed_[ToString(further.shape)].empty()) verified.push_back(further.shape);
-    }
-    return true;
-  }
-
-  void Rank(const std::vector<Trial>& trials, FinalRanking& verdict) const {
-    struct Score {
-      const Trial* trial;
-      bool barred;  // A default outside the filter is there for comparison only.
-      double cost;
-      double margin;
-    };
-    std::vector<Score> scores;
-    for (const Trial& trial : trials) {
-      const TrialLog::Entry& entry = *log_.Find(trial.config);
-      const double cost = log_.CostOf(trial).value_or(entry.cost.value_or(0));
-      const double margin = trial.time_ms > 0 ? trial.margin_ms / trial.time_ms : 0;
-      scores.push_back({&trial, !entry.point, cost, std::abs(cost) * margin});
-    }
-    std::ranges::stable_sort(
-        scores, {}, [](const Score& score) { return std::pair(score.barred, score.cost); });
-    const auto ties = [fastest = scores.front()](const Score& score) {
-      return !score.barred &&
-             score.cost - fastest.cost <= std::clamp(std::hypot(score.margin, fastest.margin),
-                                                     kSmallestDifference * std::abs(fastest.cost),
-                                                     kLargestTie * std::abs(fastest.cost));
-    };
-    const auto beaten = std::stable_partition(scores.begin(), scores.end(), ties);
-    verdict.ties = static_cast<int>(beaten - scores.begin()) - 1;
-    if (const TrialLog::Entry* standard = log_.DefaultEntry()) {
-      std::stable_partition(scores.begin(), beaten, [&](const Score& score) {
-        return score.trial->config == standard->trial.config;
-      });
-    }
-    for (const Score& score : scores) {
-      verdict.ranking.push_back(*score.trial);
-      verdict.ranking.back().elapsed_s = log_.Find(score.trial->config)->trial.elapsed_s;
+    // The decision will serve the bucket, where a runner-up that ran nowhere else has no place.
+    for (size_t place = ranking.ranking.size(); place-- > 1;) {
+      if (!audit_.ShapesPassedBy(ranking.ranking[place].config).empty()) continue;
+      ranking.ranking.erase(ranking.ranking.begin() + static_cast<ptrdiff_t>(place));
+      if (std::cmp_less_equal(place, ranking.ties)) --ranking.ties;
     }
   }
 
@@ -262,17 +229,29 @@ class Finals {
   Evaluator& evaluator_;
   TrialLog& log_;
   const TuneOptions& options_;
-  TuneResult& result_;
-  std::map<std::string, std::set<std::string>> passed_;  // Configurations by further shape.
-  bool exact_only_ = false;
+  const Verification& verification_;
+  Audit audit_;
 };
 
 }  // namespace
 
 absl::StatusOr<FinalRanking> HoldFinals(const Space& space, Evaluator& evaluator, TrialLog& log,
-                                        StopReason stop_reason, const TuneOptions& options,
-                                        TuneResult& result) {
-  return Finals(space, evaluator, log, options, result).Hold(stop_reason);
+                                        StopReason stop_reason, const TuneOptions& options) {
+  return Finals(space, evaluator, log, options).Hold(stop_reason);
+}
+
+absl::StatusOr<FinalRanking> AuditBest(Evaluator& evaluator, TrialLog& log, TuneOptions options) {
+  options.interrupt = nullptr;
+  Audit audit(evaluator, log, log.workload(), options, Audit::Reach::kOwnShape);
+  FinalRanking ranking;
+  // The user is waiting, so it soon gives up.
+  for (int tries = 0; tries < kFinalistsKept && log.best() != nullptr && ranking.ranking.empty();
+       ++tries) {
+    HONE_ASSIGN_OR_RETURN(const bool stands, RunAudit(audit, {log.best()->trial.config}, log));
+    if (stands) ranking.ranking = {log.best()->trial};
+  }
+  HONE_RETURN_IF_ERROR(WithdrawIfInDoubt(evaluator, log, options, ranking));
+  return ranking;
 }
 
 }  // namespace hone

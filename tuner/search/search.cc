@@ -5,19 +5,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/search/await.h"
+#include "hone/tuner/search/default_order.h"
 #include "hone/tuner/search/second_opinion.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
-namespace {
-
-constexpr size_t kDissentersToHear = 6;
-// After this many of the space's first configurations have failed, the strategy looks further.
-constexpr size_t kLeadersInOrder = 16;
-constexpr std::string_view kReferenceCure =
-    "Add a [[reference]] or expected files, or make a configuration that is right the default.";
-
-}  // namespace
 
 Search::Search(const Space& space, Strategy& strategy, Evaluator& evaluator, TrialLog& log,
                const TuneOptions& options)
@@ -35,7 +27,7 @@ Search::Search(const Space& space, Strategy& strategy, Evaluator& evaluator, Tri
   }
 }
 
-// Not before it matters, since a search that has ended needs no strategy.
+// The strategy hears of trials as late as it can, since a search that has ended needs none.
 void Search::TellStrategy() {
   for (; told_ < log_.entries().size(); ++told_) {
     const TrialLog::Entry& entry = log_.entries()[told_];
@@ -48,10 +40,9 @@ absl::StatusOr<StopReason> Search::Run() {
   if (options_.verification && !log_.leader()) return stop_reason_.value_or(StopReason::kExhausted);
   while (stop_reason_ != StopReason::kDefaultInDoubt) {
     HONE_RETURN_IF_ERROR(Fill());
-    if (dissenters_.size() >= kDissentersToHear || (in_flight_.empty() && !dissenters_.empty())) {
-      HONE_RETURN_IF_ERROR(HearDissenters());
+    if (mismatches_.size() >= kMismatchesCompared || (in_flight_.empty() && !mismatches_.empty())) {
+      HONE_RETURN_IF_ERROR(CompareMismatches());
     } else if (in_flight_.empty()) {
-      HONE_RETURN_IF_ERROR(NoteIfOutvoted());
       break;
     } else {
       HONE_RETURN_IF_ERROR(Collect());
@@ -63,10 +54,10 @@ absl::StatusOr<StopReason> Search::Run() {
 
 bool Search::IsTaken(const Bindings& config) const {
   return log_.Find(config) != nullptr || configs_in_flight_.contains(config) ||
-         std::ranges::find(dissenters_, config, &Trial::config) != dissenters_.end();
+         std::ranges::find(mismatches_, config, &Trial::config) != mismatches_.end();
 }
 
-// Fewer than `count` does not mean that the strategy has finished, but none does.
+// May return fewer than `count`. An empty result means that the strategy has finished.
 std::vector<Bindings> Search::Propose(int64_t count) {
   std::vector<Bindings> configs;
   while (configs.empty() && !withdrawn_.empty()) {
@@ -87,24 +78,20 @@ std::vector<Bindings> Search::Propose(int64_t count) {
   return configs;
 }
 
-std::optional<Bindings> Search::NextLeader() {
-  const std::optional<Bindings>& declared = options_.verification->default_config;
-  if (declared && !IsTaken(*declared)) return declared;
-  while (next_in_order_ < std::min(kLeadersInOrder, space_.size().value_or(0))) {
-    if (Bindings config = space_.Bind(space_[next_in_order_++]); !IsTaken(config)) return config;
-  }
-  std::vector<Bindings> proposed = Propose(1);
-  if (proposed.empty()) return std::nullopt;
-  return std::move(proposed.front());
-}
-
+// Measures the configurations of the DefaultOrder until one works.
 absl::Status Search::FindLeader() {
-  for (bool first = true; !log_.leader(); first = false) {
+  DefaultOrder order(space_, *options_.verification);
+  for (bool first = true; !log_.leader();) {
+    const std::optional<Bindings> leader = order.Next();
+    if (!leader) break;
+    if (const TrialLog::Entry* known = log_.Find(*leader)) {
+      if (known->trial.ok()) log_.SetLeader(leader);
+      continue;
+    }
     const bool redone = !log_.outdated().empty();
     stop_reason_ = stop_rule_.Check(0, redone);
     if (stop_reason_ == StopReason::kInterrupted) return absl::CancelledError("interrupted");
-    const std::optional<Bindings> leader = stop_reason_ ? std::nullopt : NextLeader();
-    if (!leader) break;
+    if (stop_reason_) break;
     log_.SetLeader(leader);
     HONE_RETURN_IF_ERROR(Submit(*leader, redone, /*leads=*/true));
     while (configs_in_flight_.contains(*leader)) {
@@ -112,6 +99,7 @@ absl::Status Search::FindLeader() {
       if (first) HONE_RETURN_IF_ERROR(Fill());
       HONE_RETURN_IF_ERROR(Collect());
     }
+    first = false;
     if (const auto* entry = log_.Find(*leader); entry == nullptr || !entry->trial.ok()) {
       Withdraw();
       log_.SetLeader(std::nullopt);
@@ -174,10 +162,10 @@ absl::Status Search::Collect() {
   for (Trial& trial : answer->trials) {
     const bool follows = !reference_trusted_ && trial.config != log_.leader();
     if (follows && trial.status == TrialStatus::kWrongOutput) {
-      dissenters_.push_back(std::move(trial));
+      mismatches_.push_back(std::move(trial));
       continue;
     }
-    if (follows && trial.ok()) HONE_RETURN_IF_ERROR(AcceptDissenters());
+    if (follows && trial.ok()) HONE_RETURN_IF_ERROR(AcceptMismatches());
     HONE_RETURN_IF_ERROR(Accept(std::move(trial)));
   }
   return absl::OkStatus();
@@ -210,27 +198,27 @@ absl::Status Search::Accept(Trial trial) {
   return absl::OkStatus();
 }
 
-absl::Status Search::AcceptDissenters() {
+absl::Status Search::AcceptMismatches() {
   reference_trusted_ = true;
-  for (Trial& trial : std::exchange(dissenters_, {})) {
+  for (Trial& trial : std::exchange(mismatches_, {})) {
     HONE_RETURN_IF_ERROR(Accept(std::move(trial)));
   }
   return absl::OkStatus();
 }
 
-absl::Status Search::HearDissenters() {
+absl::Status Search::CompareMismatches() {
   HONE_RETURN_IF_ERROR(Drain());
   std::vector<Bindings> configs;
-  for (const Trial& trial : dissenters_) {
-    if (configs.size() < kDissentersToHear) configs.push_back(trial.config);
+  for (const Trial& trial : mismatches_) {
+    if (configs.size() < kMismatchesCompared) configs.push_back(trial.config);
   }
-  if (configs.size() < 2) return AcceptDissenters();
+  if (configs.size() < 2) return AcceptMismatches();
   HONE_ASSIGN_OR_RETURN(const bool supported,
                         ANeighbourAgrees(space_, log_.workload(), evaluator_, options_));
-  if (supported) return AcceptDissenters();
+  if (supported) return AcceptMismatches();
   HONE_ASSIGN_OR_RETURN(const std::vector<Bindings> consensus,
-                        FindConsensus(configs, *log_.workload(), evaluator_, options_));
-  if (consensus.empty()) return AcceptDissenters();
+                        FindConsensus(configs, /*audits=*/false, evaluator_, log_, options_));
+  if (consensus.empty()) return AcceptMismatches();
 
   // A vote cannot tell who is right, so neither side is stored as the winner or as wrong.
   stop_reason_ = StopReason::kDefaultInDoubt;
@@ -238,32 +226,8 @@ absl::Status Search::HearDissenters() {
       "The default (", ToString(*log_.leader()), ") is the reference, but it is the odd one out: ",
       "nothing agrees with it, while ", consensus.size(), " configurations, such as ",
       ToString(consensus.front()), ", agree with each other. Against the default, ",
-      std::ranges::find(dissenters_, consensus.front(), &Trial::config)->reason, ". ",
+      std::ranges::find(mismatches_, consensus.front(), &Trial::config)->reason, ". ",
       kReferenceCure));
-  return absl::OkStatus();
-}
-
-absl::Status Search::NoteIfOutvoted() {
-  if (!options_.verification || !options_.verification->default_is_reference ||
-      log_.measured() == 0) {
-    return absl::OkStatus();
-  }
-  std::vector<Bindings> wrong;
-  size_t right = 0;
-  for (const TrialLog::Entry& entry : log_.entries()) {
-    if (entry.trial.ok()) ++right;
-    if (entry.trial.status == TrialStatus::kWrongOutput) wrong.push_back(entry.trial.config);
-  }
-  const size_t wrong_count = wrong.size();
-  if (wrong_count <= right) return absl::OkStatus();
-  wrong.resize(std::min(wrong_count, kDissentersToHear));
-  HONE_ASSIGN_OR_RETURN(const std::vector<Bindings> consensus,
-                        FindConsensus(wrong, *log_.workload(), evaluator_, options_));
-  if (consensus.empty()) return absl::OkStatus();
-  notes_.push_back(absl::StrCat("The default is the reference, but it is in the minority: ", right,
-                                " configurations give its output and ", wrong_count,
-                                " do not. Several of those, such as ", ToString(consensus.front()),
-                                ", agree with each other. ", kReferenceCure));
   return absl::OkStatus();
 }
 

@@ -33,11 +33,10 @@ class Search {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  int64_t unlogged() const { return std::ssize(in_flight_) + std::ssize(dissenters_); }
+  int64_t unlogged() const { return std::ssize(in_flight_) + std::ssize(mismatches_); }
   bool IsTaken(const Bindings& config) const;
   void TellStrategy();
   std::vector<Bindings> Propose(int64_t count);
-  std::optional<Bindings> NextLeader();
   absl::Status FindLeader();
   absl::Status Submit(Bindings config, bool redone, bool leads);
   absl::Status Fill();
@@ -45,9 +44,8 @@ class Search {
   absl::Status Drain();
   void Withdraw();
   absl::Status Accept(Trial trial);
-  absl::Status AcceptDissenters();
-  absl::Status HearDissenters();
-  absl::Status NoteIfOutvoted();
+  absl::Status AcceptMismatches();
+  absl::Status CompareMismatches();
 
   const Space& space_;
   Strategy& strategy_;
@@ -66,12 +64,12 @@ class Search {
   absl::flat_hash_set<Bindings> configs_in_flight_;
   uint64_t submitted_ = 0;
   size_t told_ = 0;
-  size_t next_in_order_ = 0;
   std::optional<StopReason> stop_reason_;
 
-  // While nothing has agreed with the default, those that disagree are not condemned.
+  // While nothing has agreed with the default, trials whose output differs are held back, since
+  // the default may be the wrong one.
   bool reference_trusted_ = true;
-  std::vector<Trial> dissenters_;
+  std::vector<Trial> mismatches_;
   std::vector<std::string> notes_;
 };
 

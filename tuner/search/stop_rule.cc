@@ -6,6 +6,12 @@
 #include "absl/time/clock.h"
 
 namespace hone {
+namespace {
+
+// About what the audit of the finalists costs.
+constexpr int kTrialsInAnAudit = 8;
+
+}  // namespace
 
 absl::Duration FinalsReserve(const Budget& budget) {
   return std::min(budget.max_time.value_or(absl::InfiniteDuration()) / 5, absl::Seconds(2));
@@ -58,10 +64,9 @@ bool StopRule::OutOfTime(bool redone) const {
   if (!options_.budget.max_time || log_.size() == 0) return false;
   const absl::Duration spent = Spent(redone);
   if (!options_.verification) return spent >= *options_.budget.max_time;
-  // Verifying a finalist on a further shape can cost as much as a trial, and is never cut short.
-  const int64_t verifications = kFewestKept * std::ssize(options_.verification->further_shapes);
+  // The audit is never cut short.
   const absl::Duration reserve =
-      std::max(FinalsReserve(options_.budget), verifications * log_.time_per_trial());
+      std::max(FinalsReserve(options_.budget), kTrialsInAnAudit * log_.time_per_trial());
   return spent >= *options_.budget.max_time - std::min(reserve, *options_.budget.max_time / 2);
 }
 

@@ -13,9 +13,6 @@
 
 namespace hone {
 
-// How many finalists are verified on further shapes, however few can compile at once.
-inline constexpr int kFewestKept = 4;
-
 // The part of a time budget that is kept for timing the finalists.
 absl::Duration FinalsReserve(const Budget& budget);
 

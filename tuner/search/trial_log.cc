@@ -5,6 +5,9 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "hone/keys/fingerprint.h"
+#include "hone/problem/problem_keys.h"
+#include "hone/tuner/search/bucket_shapes.h"
+#include "hone/tuner/search/default_order.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -60,9 +63,8 @@ void TrialLog::SetLeader(std::optional<Bindings> config) {
   leader_ = std::move(config);
   if (!options_.verification) return;
   reference_ = ReferenceLedBy(leader_.value_or(Bindings()));
-  if (workload_ != nullptr && !options_.verification->default_is_reference) return;
   Workload workload = options_.verification->workload;
-  if (options_.verification->default_is_reference) workload.reference_config = leader_;
+  workload.reference_config = leader_;
   workload_ = std::make_shared<const Workload>(std::move(workload));
 }
 
@@ -82,15 +84,14 @@ absl::Status TrialLog::Add(Trial trial) {
   // A compile error or a crash stands whatever the reference is.
   const bool judged = trial.ok() || trial.status == TrialStatus::kWrongOutput;
   trial.reference = judged ? reference_ : "";
+  trial.elapsed_s = elapsed_s();
+  NoteEnd(trial);
+  if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(trial));
   const int64_t size_before = size_;
-  HONE_RETURN_IF_ERROR(Record(std::move(trial)));
+  std::optional<Config> point = space_.Find(trial.config);
+  Insert(std::move(trial), std::move(point));
   measured_ += size_ - size_before;
   return absl::OkStatus();
-}
-
-absl::Status TrialLog::AddFailureElsewhere(Trial trial) {
-  trial.reference = ReferenceElsewhere(trial.config);
-  return Record(std::move(trial));
 }
 
 std::string TrialLog::ReferenceLedBy(const Bindings& leader) const {
@@ -103,13 +104,11 @@ std::string TrialLog::ReferenceLedBy(const Bindings& leader) const {
       .Finish();
 }
 
-std::string TrialLog::ReferenceElsewhere(const Bindings& config) const {
-  Fingerprinter fingerprint;
-  fingerprint.Add(reference_);
-  for (const FurtherShape& further : options_.verification->further_shapes) {
-    if (further.admits(config)) fingerprint.Add(ToString(further.shape));
-  }
-  return fingerprint.Finish();
+bool TrialLog::MustRunAt(const Bindings& shape, const Bindings& config) const {
+  if (!options_.verification || !options_.verification->audit.other_shapes) return false;
+  const AuditScope& scope = options_.verification->audit;
+  return BucketKey(*scope.problem, shape) == BucketKey(*scope.problem, scope.problem->shape) &&
+         Admits(*scope.problem, scope.device, shape, config);
 }
 
 bool TrialLog::StillHolds(const Trial& trial) const {
@@ -119,9 +118,20 @@ bool TrialLog::StillHolds(const Trial& trial) const {
       absl::ToDoubleSeconds(*options_.trial_timeout) > trial.timeout_s) {
     return false;
   }
+  if (!trial.failed_shape.empty() && !MustRunAt(trial.failed_shape, trial.config)) return false;
   return trial.reference.empty() || trial.reference == reference_ ||
-         (options_.verification && (trial.reference == ReferenceLedBy(trial.config) ||
-                                    trial.reference == ReferenceElsewhere(trial.config)));
+         (options_.verification && trial.reference == ReferenceLedBy(trial.config));
+}
+
+// The journal tells the leader only if it has a trial of every configuration up to that one.
+void TrialLog::RecallLeader(const std::vector<Trial>& trials) {
+  DefaultOrder order(space_, *options_.verification);
+  while (const std::optional<Bindings> config = order.Next()) {
+    const auto trial = std::ranges::find(trials, *config, &Trial::config);
+    if (trial == trials.end()) return;
+    if (!trial->reference.empty() && trial->reference != ReferenceLedBy(*config)) return;
+    if (trial->ok()) return SetLeader(config);
+  }
 }
 
 void TrialLog::Resume(Journal& journal) {
@@ -134,22 +144,18 @@ void TrialLog::Resume(Journal& journal) {
   }
   DropRetyped(trials, space_);
 
+  KeepLatest(trials);
   std::optional<Bindings> default_config;
-  if (options_.verification) {
-    const auto leader = std::ranges::find_if(trials, [&](const Trial& trial) {
-      return trial.ok() && trial.reference == ReferenceLedBy(trial.config);
-    });
-    if (leader != trials.end()) SetLeader(leader->config);
-    const std::optional<Bindings>& declared = options_.verification->default_config;
-    default_config = declared ? declared : leader_;
+  if (options_.verification && !trials.empty()) {
+    RecallLeader(trials);
+    default_config = options_.verification->default_config;
   }
 
-  KeepLatest(trials);
   by_config_.reserve(trials.size());
   std::vector<Trial*> outdated;
   for (Trial& trial : trials) {
     std::optional<Config> point = space_.Find(trial.config);
-    if (!point && trial.config != default_config) continue;
+    if (!point && trial.config != default_config && trial.config != leader_) continue;
     if (StillHolds(trial)) {
       Insert(std::move(trial), std::move(point));
     } else {
@@ -159,15 +165,6 @@ void TrialLog::Resume(Journal& journal) {
   std::ranges::stable_sort(
       outdated, {}, [](const Trial* trial) { return std::pair(!trial->ok(), trial->time_ms); });
   for (Trial* trial : outdated) outdated_.push_back(std::move(trial->config));
-}
-
-absl::Status TrialLog::Record(Trial trial) {
-  trial.elapsed_s = elapsed_s();
-  NoteEnd(trial);
-  if (options_.journal != nullptr) HONE_RETURN_IF_ERROR(options_.journal->Append(trial));
-  std::optional<Config> point = space_.Find(trial.config);
-  Insert(std::move(trial), std::move(point));
-  return absl::OkStatus();
 }
 
 void TrialLog::Insert(Trial trial, std::optional<Config> point) {

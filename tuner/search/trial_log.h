@@ -44,7 +44,8 @@ class TrialLog {
   // From one trial's end to the next, over all runs and spaces. It leaves out the start-up.
   absl::Duration time_per_trial() const;
 
-  // The first configuration that ran. Unless there is another reference, it is the reference.
+  // The first of the DefaultOrder that works. Unless there is another reference, it is the
+  // reference.
   const std::optional<Bindings>& leader() const { return leader_; }
   void SetLeader(std::optional<Bindings> config);
   // The declared default, and otherwise the leader.
@@ -57,19 +58,17 @@ class TrialLog {
 
   // Journals a trial, which replaces any other of its configuration.
   absl::Status Add(Trial trial);
-  // The same for a failure on a further shape, which holds only while it is asked to run there.
-  absl::Status AddFailureElsewhere(Trial trial);
 
   // Those of the space, in order.
   std::vector<Trial> TakeTrials() &&;
 
  private:
   std::string ReferenceLedBy(const Bindings& leader) const;
-  std::string ReferenceElsewhere(const Bindings& config) const;
+  bool MustRunAt(const Bindings& shape, const Bindings& config) const;
+  void RecallLeader(const std::vector<Trial>& trials);
   bool StillHolds(const Trial& trial) const;
   void Resume(Journal& journal);
   void NoteEnd(const Trial& trial);
-  absl::Status Record(Trial trial);
   void Insert(Trial trial, std::optional<Config> point);
 
   const Space& space_;

@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/problem/element_type.h"
-#include "hone/tuner/verify/comparison.h"
 #include "hone/tuner/verify/guarded_buffer.h"
+#include "hone/tuner/verify/tolerance.h"
 
 namespace hone {
 
@@ -21,6 +21,7 @@ class DeviceComparison {
   struct Pair {
     const GuardedBuffer* actual;
     const GuardedBuffer* wanted;
+    const GuardedBuffer* before;  // Read only for Bounds::update.
     ElementType type;
     Bounds bounds;
   };

@@ -1,6 +1,7 @@
 #include "hone/tuner/verify/guarded_buffer.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "absl/time/time.h"
 #include "hone/util/status_macros.h"
@@ -22,6 +23,11 @@ absl::StatusOr<GuardedBuffer> GuardedBuffer::Create(Device& device, uint64_t byt
   return GuardedBuffer(device, std::move(buffer), bytes, guard);
 }
 
+absl::StatusOr<GuardedBuffer> GuardedBuffer::CreateAlike() const {
+  HONE_ASSIGN_OR_RETURN(std::unique_ptr<Buffer> buffer, device_->Allocate(whole().size));
+  return GuardedBuffer(*device_, std::move(buffer), bytes_, guard_);
+}
+
 BufferView GuardedBuffer::contents() const {
   // Neither API binds an empty range.
   BufferView view = whole().Slice(kGuardBytes, bytes_ == 0 ? 4 : bytes_);
@@ -29,8 +35,9 @@ BufferView GuardedBuffer::contents() const {
   return view;
 }
 
-absl::Status GuardedBuffer::Store(std::span<const std::byte> contents) const {
-  const std::vector<Command> guards = {FillCommand{whole(), guard_}};
+absl::Status GuardedBuffer::Store(std::span<const std::byte> contents,
+                                  std::optional<uint32_t> guard) const {
+  const std::vector<Command> guards = {FillCommand{whole(), guard.value_or(guard_)}};
   HONE_RETURN_IF_ERROR(device_->Run(guards, kFillTimeout).status());
   if (contents.empty()) return absl::OkStatus();
   return device_->Write(contents, whole().Slice(kGuardBytes, bytes_));
@@ -56,6 +63,11 @@ absl::StatusOr<std::optional<int64_t>> GuardedBuffer::FindStrayWrite() const {
   std::vector<std::byte> seen(kGuardBytes);
   for (const uint64_t start : {kGuardBytes + bytes_, uint64_t{0}}) {
     HONE_RETURN_IF_ERROR(device_->Read(whole().Slice(start, kGuardBytes), seen));
+    // Whole guards repeat every four bytes.
+    if (std::memcmp(seen.data(), &seen[4], kGuardBytes - 4) == 0 &&
+        std::memcmp(&seen[(4 - start % 4) % 4], &guard_, 4) == 0) {
+      continue;
+    }
     for (uint64_t step = 0; step < kGuardBytes; ++step) {
       const uint64_t at = start == 0 ? kGuardBytes - 1 - step : step;  // The nearest first.
       if (seen[at] != guard[(start + at) % 4]) {

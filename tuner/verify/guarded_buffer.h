@@ -23,13 +23,16 @@ class GuardedBuffer {
   // too many would go unseen.
   static absl::StatusOr<GuardedBuffer> Create(Device& device, uint64_t bytes, size_t number);
 
+  // Another of the same size, with the same guards.
+  absl::StatusOr<GuardedBuffer> CreateAlike() const;
+
   uint64_t bytes() const { return bytes_; }
   BufferView whole() const { return buffer_->view(); }
   // What the kernel gets.
   BufferView contents() const;
 
-  // These write the guards too.
-  absl::Status Store(std::span<const std::byte> contents) const;
+  // These write the guards too. Another `guard` than the buffer's own counts as a stray write.
+  absl::Status Store(std::span<const std::byte> contents, std::optional<uint32_t> guard = {}) const;
   absl::Status Fill(uint32_t pattern) const;
 
   absl::Status Load(std::span<std::byte> contents) const;

@@ -17,10 +17,10 @@ HONE_ARCHIVE_FIELDS(Source, name, code, options)
 HONE_ARCHIVE_FIELDS(LaunchSpec, sources, entry, local, groups, when, subgroup_size, defines,
                     arguments, origin)
 HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origin, arguments,
-                    launches, reference, warm_cache)
-HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, reference_must_write)
+                    launches, reference, warm_cache, changes_result)
+HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern)
 HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
-                    compare_seconds, id)
+                    compare_seconds, repeat_for, id)
 HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
                     reference, compile, measure, elapsed, measurements, failed_shape)
 HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_unusable, conditions)

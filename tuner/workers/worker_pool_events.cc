@@ -117,7 +117,9 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     return LoseWorker(worker, finished.status);
   }
   std::vector<Trial>& trials = finished.outcome.trials;
-  const bool unusable = finished.outcome.device_is_unusable || !finished.status.ok();
+  // Inputs that verify nothing do the device no harm.
+  const bool unusable = finished.outcome.device_is_unusable ||
+                        (!finished.status.ok() && !absl::IsOutOfRange(finished.status));
   const auto crashed = std::ranges::find(trials, TrialStatus::kCrashed, &Trial::status);
   const auto transient = std::ranges::find_if(trials, &Trial::transient);
   if (assignment.abandoned) {
