@@ -146,31 +146,39 @@ absl::StatusOr<AutoTuningConfig> ConfigOf(const TuneFlags& flags, const T1Proble
   return config;
 }
 
-std::string Json(const Problem& problem, const Tuning& tuning,
-                 const std::vector<std::string>& other_shapes = {}) {
+struct Tuned {
+  Problem problem;
+  Tuning tuning;
+};
+
+void WriteTuning(JsonWriter& json, const Problem& problem, const Tuning& tuning,
+                 std::span<const Tuned> other_shapes = {}) {
   const TuneResult& result = tuning.result;
-  std::vector<std::string> other_devices;
-  for (const Tuning& other : tuning.other_devices) other_devices.push_back(Json(problem, other));
-  return JsonObject(
-      {{"problem", JsonOf(problem.name)},
-       {"shape", JsonOf(problem.shape)},
-       {"device", JsonOf(tuning.device)},
-       {"best", JsonOf(result.best)},
-       {"default", JsonOf(result.default_trial)},
-       {"runners_up", JsonArrayOf(result.runners_up)},
-       {"ties", JsonOf(result.ties)},
-       {"verified_shapes", JsonArrayOf(result.verified_shapes)},
-       {"covers_bucket", JsonOf(result.covers_bucket)},
-       {"reference", JsonOf(result.reference)},
-       {"stop_reason", JsonOf(std::string(StopReasonName(result.stop_reason)))},
-       {"notes", JsonArrayOf(result.notes)},
-       {"journal", JsonOf(tuning.journal.string())},
-       {"stored", JsonOf(tuning.stored)},
-       {"started_unix_s", JsonOf(absl::ToDoubleSeconds(tuning.started - absl::UnixEpoch()))},
-       {"other_devices", JsonArray(other_devices)},
-       {"other_shapes", JsonArray(other_shapes)},
-       {"measured", JsonOf(result.measured)},
-       {"trials", JsonArrayOf(result.trials)}});
+  const auto write_device = [&](JsonWriter& writer, const Tuning& other) {
+    WriteTuning(writer, problem, other);
+  };
+  const auto write_shape = [](JsonWriter& writer, const Tuned& other) {
+    WriteTuning(writer, other.problem, other.tuning);
+  };
+  json.Object({{"problem", problem.name},
+               {"shape", problem.shape},
+               {"device", tuning.device},
+               {"best", result.best},
+               {"default", result.default_trial},
+               {"runners_up", result.runners_up},
+               {"ties", result.ties},
+               {"verified_shapes", result.verified_shapes},
+               {"covers_bucket", result.covers_bucket},
+               {"reference", result.reference},
+               {"stop_reason", StopReasonName(result.stop_reason)},
+               {"notes", result.notes},
+               {"journal", tuning.journal.string()},
+               {"stored", tuning.stored},
+               {"started_unix_s", absl::ToDoubleSeconds(tuning.started - absl::UnixEpoch())},
+               {"other_devices", JsonArray(tuning.other_devices, write_device)},
+               {"other_shapes", JsonArray(other_shapes, write_shape)},
+               {"measured", result.measured},
+               {"trials", result.trials}});
 }
 
 absl::StatusOr<Tuning> TuneWithProgress(const T1Problem& loaded, const TuneFlags& flags) {
@@ -185,11 +193,6 @@ absl::StatusOr<Tuning> TuneWithProgress(const T1Problem& loaded, const TuneFlags
   tuning.result.notes.insert(tuning.result.notes.begin(), notes.begin(), notes.end());
   return tuning;
 }
-
-struct Tuned {
-  Problem problem;
-  Tuning tuning;
-};
 
 absl::Status WriteBenchmarks(const std::string& path, const std::vector<Tuned>& shapes) {
   const DeviceInfo& device = shapes.front().tuning.device;
@@ -254,11 +257,9 @@ absl::Status RunTune(const TuneFlags& flags) {
   }
   if (done.empty()) return failure;
   if (flags.json) {
-    std::vector<std::string> other_shapes;
-    for (size_t index = 1; index < done.size(); ++index) {
-      other_shapes.push_back(Json(done[index].problem, done[index].tuning));
-    }
-    std::cout << Json(done.front().problem, done.front().tuning, other_shapes) << "\n";
+    JsonWriter json;
+    WriteTuning(json, done.front().problem, done.front().tuning, std::span(done).subspan(1));
+    std::cout << std::move(json).Finish();
   }
   if (!flags.benchmark_out.empty())
     HONE_RETURN_IF_ERROR(WriteBenchmarks(flags.benchmark_out, done));
