@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -106,6 +107,10 @@ class Kernel {
 
   // What Device::Load makes this kernel from again. Empty where the driver gives nothing.
   virtual std::string Binary() const { return ""; }
+
+  // The ID of each specialization constant that compiling has set, by its definition's name. Those
+  // of the workgroup size are local_size_x, _y and _z. Empty for a kernel from Device::Load.
+  virtual std::map<std::string, uint32_t> ConstantIds() const { return {}; }
 
   // Whether the arguments fit the kernel, and the launch fits the device. Launches nothing.
   virtual absl::Status Check(const Dimensions& groups,

@@ -65,7 +65,9 @@ absl::StatusOr<uint64_t> Evict(const fs::path& folder, uint64_t room,
 
 fs::path BinaryCache::PathOf(const AdapterKey& adapter, std::string_view fingerprint) const {
   return folder_ /
-         absl::StrCat(Fingerprinter().Add(adapter.ToString()).Add(fingerprint).Finish(), kSuffix);
+         absl::StrCat(
+             Fingerprinter().Add(adapter.WithoutSize().ToString()).Add(fingerprint).Finish(),
+             kSuffix);
 }
 
 std::optional<std::string> BinaryCache::Get(const AdapterKey& adapter,

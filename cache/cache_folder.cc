@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <tuple>
 
 #include "absl/strings/ascii.h"
@@ -50,11 +51,11 @@ double ShapeDistance(const Bindings& a, const Bindings& b) {
   return distance;
 }
 
-// 0 for the same adapter, then another driver, another model, another vendor.
+// 0 for the same adapter, then another driver or size, another model, another vendor.
 int AdapterDistance(const AdapterKey& a, const AdapterKey& b) {
   if (a.vendor != b.vendor) return 3;
   if (a.name != b.name) return 2;
-  return a == b ? 0 : 1;
+  return b.Covers(a) ? 0 : 1;
 }
 
 fs::path PathFromEnvironment(const char* name) {
@@ -75,9 +76,32 @@ absl::StatusOr<fs::path> CacheFolder::DefaultRoot() {
 }
 
 fs::path CacheFolder::JournalPath(const JournalHeader& header) const {
+  const std::string data = RecordText(Syntax::kJson, header.shape) + header.criteria.inputs;
   return root_ / "journals" / HashName(header.program) /
-         absl::StrCat(FileName(header.adapter), "-",
-                      HashName(RecordText(Syntax::kJson, header.shape)), ".jsonl");
+         absl::StrCat(FileName(header.adapter), "-", HashName(data), ".jsonl");
+}
+
+fs::path CacheFolder::JournalWithoutSize(const JournalHeader& header) const {
+  JournalHeader older = header;
+  older.adapter = header.adapter.WithoutSize();
+  std::error_code ignored;
+  if (older.adapter == header.adapter || fs::exists(JournalPath(header), ignored)) return {};
+  const fs::path path = JournalPath(older);
+  return fs::exists(path, ignored) ? path : fs::path();
+}
+
+absl::StatusOr<JournalContents> CacheFolder::ReadJournal(const JournalHeader& header) const {
+  const fs::path older = JournalWithoutSize(header);
+  return Journal::Read(older.empty() ? JournalPath(header) : older);
+}
+
+absl::StatusOr<std::unique_ptr<Journal>> CacheFolder::OpenJournal(
+    const JournalHeader& header) const {
+  const fs::path path = JournalPath(header);
+  if (const fs::path older = JournalWithoutSize(header); !older.empty()) {
+    HONE_RETURN_IF_ERROR(Journal::Move(older, path, header.adapter));
+  }
+  return Journal::Open(path, header);
 }
 
 std::vector<fs::path> CacheFolder::RelatedJournals(const JournalHeader& header) const {
@@ -103,8 +127,17 @@ fs::path CacheFolder::DecisionsPath(const AdapterKey& adapter) const {
 
 absl::StatusOr<TunerCache> CacheFolder::LoadDecisions(const AdapterKey& adapter) const {
   HONE_ASSIGN_OR_RETURN(TunerCache own, TunerCache::LoadOrSetAside(DecisionsPath(adapter)));
-  UnderlayShipped(*this, adapter, own);
+  HONE_RETURN_IF_ERROR(AddLowerLayers(adapter, own));
   return own;
+}
+
+absl::Status CacheFolder::AddLowerLayers(const AdapterKey& adapter, TunerCache& own) const {
+  if (const AdapterKey older = adapter.WithoutSize(); older != adapter) {
+    HONE_ASSIGN_OR_RETURN(TunerCache all_sizes, TunerCache::LoadOrSetAside(DecisionsPath(older)));
+    own.Underlay(std::move(all_sizes));
+  }
+  UnderlayShipped(*this, adapter, own);
+  return absl::OkStatus();
 }
 
 std::vector<fs::path> CacheFolder::DecisionFiles() const {

@@ -15,6 +15,7 @@
 #include "absl/log/log.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "hone/cache/journal/journal_line.h"
 #include "hone/cache/storage/file_lock.h"
@@ -36,6 +37,8 @@ enum class Extent : uint8_t {
   kWholeFile,
 };
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr size_t kLargestMoved = size_t{16} << 30;
 constexpr std::streamsize kHeaderWithin = 1 << 20;
 constexpr std::streamsize kLongestLine = 16 << 20;  // A longer one counts as damaged.
 
@@ -85,7 +88,7 @@ absl::StatusOr<Scan> ScanFile(const std::filesystem::path& path, Extent extent) 
     // The count takes in the line break, except at the end of the file.
     const std::string_view whole(text.get(), file.gcount() - (file.eof() ? 0 : 1));
     const std::string_view line =
-        absl::StripAsciiWhitespace(absl::StripPrefix(whole, "\xEF\xBB\xBF"));
+        absl::StripAsciiWhitespace(absl::StripPrefix(whole, kByteOrderMark));
     if (const int format = JournalFormatOf(line).value_or(0); format > kJournalFormat) {
       return absl::FailedPreconditionError(
           absl::StrCat(path.string(), ": journal format ", format, " is newer than this hone's (",
@@ -123,9 +126,12 @@ absl::StatusOr<std::unique_ptr<Journal>> Journal::Open(const std::filesystem::pa
     return absl::FailedPreconditionError(absl::StrCat(
         path.string(), ": holds the trials of another program, shape or device; move it away"));
   }
+  // A header of this format also stops older programs, which would misread what follows it.
+  const bool needs_header = !scan.has_header || found.criteria != header.criteria ||
+                            scan.contents.sections.back().format != kJournalFormat;
   std::unique_ptr<Journal> journal(new Journal(path, std::move(file), std::move(scan.contents)));
   // Processes that create the file together may each write the header, which does no harm.
-  if (!scan.has_header) HONE_RETURN_IF_ERROR(journal->AppendLine(JournalLine(header)));
+  if (needs_header) HONE_RETURN_IF_ERROR(journal->AppendLine(JournalLine(header)));
   return journal;
 }
 
@@ -141,6 +147,33 @@ absl::StatusOr<JournalHeader> Journal::ReadHeader(const std::filesystem::path& p
   HONE_ASSIGN_OR_RETURN(Scan scan, ScanFile(path, Extent::kHeader));
   if (!scan.has_header) return NotAJournal(path);
   return std::move(scan.contents.header);
+}
+
+absl::Status Journal::Move(const std::filesystem::path& from, const std::filesystem::path& to,
+                           const AdapterKey& adapter) {
+  HONE_ASSIGN_OR_RETURN(const ReplacementLock lock, ReplacementLock::Acquire(from));
+  absl::StatusOr<JournalHeader> header = ReadHeader(from);
+  // Another process may have moved it meanwhile.
+  std::error_code error;
+  if (!header.ok() || std::filesystem::exists(to, error)) return absl::OkStatus();
+  HONE_ASSIGN_OR_RETURN(const std::string old, ReadFile(from, kLargestMoved));
+  header->adapter = adapter;
+  std::string text = JournalLine(*header);
+  for (const std::string_view line :
+       absl::StrSplit(absl::StripPrefix(old, kByteOrderMark), '\n', absl::SkipEmpty())) {
+    JournalContents read;
+    if (JournalFormatOf(line) &&
+        ReadJournalLine(absl::StripAsciiWhitespace(line), read) == LineKind::kHeader) {
+      read.header.adapter = adapter;
+      if (read.header != *header) text += JournalLine(read.header);
+      *header = std::move(read.header);
+    } else {
+      absl::StrAppend(&text, line, "\n");
+    }
+  }
+  HONE_RETURN_IF_ERROR(ReplaceFile(to, text));
+  std::filesystem::remove(from, error);
+  return absl::OkStatus();
 }
 
 absl::Status Journal::Append(const Trial& trial) { return AppendLine(JournalLine(trial)); }

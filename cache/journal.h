@@ -28,6 +28,10 @@ class Journal {
   static absl::StatusOr<JournalContents> Read(const std::filesystem::path& path);
   // Reads no further than the header.
   static absl::StatusOr<JournalHeader> ReadHeader(const std::filesystem::path& path);
+  // Makes the journal at `from` that of `adapter`, at `to`. Does nothing if there is none at
+  // `from`, or one at `to` already. On any failure the old file stays whole.
+  static absl::Status Move(const std::filesystem::path& from, const std::filesystem::path& to,
+                           const AdapterKey& adapter);
 
   // What the file held when it was opened. A search takes the trials over, as they can be many.
   const JournalContents& earlier() const { return earlier_; }

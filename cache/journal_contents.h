@@ -1,9 +1,11 @@
 #ifndef HONE_CACHE_JOURNAL_CONTENTS_H_
 #define HONE_CACHE_JOURNAL_CONTENTS_H_
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
+#include "hone/cache/criteria.h"
 #include "hone/cache/trial.h"
 #include "hone/keys/adapter_key.h"
 #include "hone/space/value.h"
@@ -16,6 +18,7 @@ struct JournalHeader {
   std::string program;  // TunerProgramKey's fingerprint.
   AdapterKey adapter;
   Bindings shape;
+  Criteria criteria;  // Of the trials that follow it. Other inputs have another journal.
 
   friend bool operator==(const JournalHeader&, const JournalHeader&) = default;
 };
@@ -40,8 +43,16 @@ struct FinalRanking {
   friend bool operator==(const FinalRanking&, const FinalRanking&) = default;
 };
 
+// The trials from one header to the next. A run adds a header if its criteria are new.
+struct JournalSection {
+  int format = 0;
+  size_t first_trial = 0;
+  Criteria criteria;
+};
+
 struct JournalContents {
-  JournalHeader header;
+  JournalHeader header;  // The last.
+  std::vector<JournalSection> sections;
   // In the order written. A configuration can recur, and its last trial stands.
   std::vector<Trial> trials;
   std::vector<FinalRanking> finals;

@@ -26,7 +26,8 @@ bool HasProblem(const TunerCache& cache, std::string_view problem) {
 MissExplanation ExplainBy(const TunerCache& cache, const AdapterKey& adapter,
                           const TunerProgramKey& program, const ShapeKey& shape,
                           std::string_view problem) {
-  const AdapterKey owner = cache.adapter().value_or(adapter);
+  const AdapterKey stored_for = cache.adapter().value_or(adapter);
+  const AdapterKey& owner = stored_for.Covers(adapter) ? adapter : stored_for;
   const std::vector<ShapeKey> shapes = cache.Shapes(program);
   if (shapes.empty() && !cache.GetBareSize(program.fingerprint())) {
     if (owner != adapter || !HasProblem(cache, problem)) return {};
@@ -35,15 +36,25 @@ MissExplanation ExplainBy(const TunerCache& cache, const AdapterKey& adapter,
   }
   if (owner == adapter) {
     if (shapes.empty()) return {};
+    if (std::ranges::binary_search(shapes, shape)) {
+      return {MissCause::kProgramChanged,
+              "it was tuned with another reference, tolerance, objective or inputs"};
+    }
     const auto nearest = std::ranges::min_element(
         shapes, {}, [&](const ShapeKey& other) { return shape.DistanceTo(other); });
     return {MissCause::kNewShape,
             absl::StrCat("shape ", shape.ToString(), " is new; the nearest tuned one is ",
                          nearest->ToString())};
   }
-  if (owner == AdapterKey{adapter.api, adapter.vendor, adapter.name, owner.driver}) {
+  AdapterKey with_this_driver = owner;
+  with_this_driver.driver = adapter.driver;
+  if (with_this_driver.Covers(adapter)) {
     return {MissCause::kDriverChanged,
             absl::StrCat("driver changed from ", owner.driver, " to ", adapter.driver)};
+  }
+  if (with_this_driver.WithoutSize() == adapter.WithoutSize()) {
+    return {MissCause::kOtherDevice, absl::StrCat("tuned on another model or size of ",
+                                                  adapter.name, ": ", owner.ToString())};
   }
   return {MissCause::kOtherDevice,
           absl::StrCat("tuned on ", owner.name, " (", ApiName(owner.api), "), not on ",

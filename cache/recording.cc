@@ -78,10 +78,12 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
     const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
     if (header.ok() || path.extension() == ".jsonl") {
       HONE_ASSIGN_OR_RETURN(JournalContents journal, Journal::Read(path));
-      const auto& [api, vendor, name, driver] = journal.header.adapter;
+      const AdapterKey& adapter = journal.header.adapter;
       details = {journal.header.problem, "", journal.header.shape, std::move(journal.finals)};
-      if (!name.empty())
-        details.device = absl::StrCat(name, " (", ApiName(api), ", driver ", driver, ")");
+      if (!adapter.name.empty()) {
+        details.device = absl::StrCat(adapter.name, " (", ApiName(adapter.api), ", driver ",
+                                      adapter.driver, ")");
+      }
       return std::move(journal.trials);
     }
   }

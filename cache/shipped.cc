@@ -15,6 +15,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "hone/cache/journal.h"
+#include "hone/cache/refutation.h"
 #include "hone/keys/key_text.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
@@ -40,20 +41,12 @@ absl::StatusOr<TunerCache> ParseEmbedded(std::string_view name, std::string_view
   return TunerCache::Parse(*text, name);
 }
 
-// Which names a program's keys put in buckets. Only its problem says so, but its keys show it.
+// The ways in which a program's keys put names in buckets.
 class Bucketing {
  public:
-  Bucketing(const TunerCache& decisions, const TunerProgramKey& program) {
-    for (const ShapeKey& key : decisions.Shapes(program)) {
-      std::set<std::string> names;
-      for (const KeyField& field : key.Fields()) {
-        if (field.bucketed) names.insert(field.name);
-      }
-      ways_.insert(std::move(names));
-    }
+  explicit Bucketing(const std::vector<ShapeKey>& keys) {
+    for (const ShapeKey& key : keys) ways_.insert(BucketedNames({key}));
   }
-
-  bool empty() const { return ways_.empty(); }
 
   // The keys under which the program's decisions may serve all the shapes of this one.
   std::vector<ShapeKey> KeysCovering(const ShapeKey& key) const {
@@ -75,53 +68,63 @@ class Bucketing {
   std::set<std::set<std::string>> ways_;
 };
 
-// Drops the decisions for whose shapes `others` has one.
-void DropCovered(const TunerCache& others, TunerCache& shipped) {
-  for (const TunerProgramKey& program : shipped.Programs()) {
-    const Bucketing bucketing(others, program);
-    if (bucketing.empty()) continue;
-    for (const ShapeKey& key : shipped.Shapes(program)) {
-      for (const ShapeKey& wider : bucketing.KeysCovering(key)) {
-        if (others.GetDecision(program, wider)) shipped.EraseDecision(program, key);
+// Whether a decision of the user's own takes the place of a shipped one.
+bool Replaces(const Decision& own, const Decision& shipped) {
+  return own.variant == shipped.variant ||
+         ((own.variant.empty() || shipped.variant.empty()) &&
+          (shipped.problem.empty() || own.problem == shipped.problem));
+}
+
+// Drops the decisions for whose shapes the user has one.
+void DropCovered(const TunerCache& own, const TunerProgramKey& program, TunerCache& shipped) {
+  for (const std::string& own_variant : own.VariantIds(program)) {
+    const Bucketing bucketing(own.Shapes(program, own_variant));
+    for (const std::string& variant : shipped.VariantIds(program)) {
+      for (const ShapeKey& key : shipped.Shapes(program, variant)) {
+        for (const ShapeKey& wider : bucketing.KeysCovering(key)) {
+          const std::optional<Decision> mine = own.GetDecision(program, wider, own_variant);
+          if (!mine) continue;
+          const std::optional<Decision> theirs = shipped.GetDecision(program, key, variant);
+          if (theirs && Replaces(*mine, *theirs)) shipped.EraseDecision(program, key, variant);
+        }
       }
     }
   }
 }
 
-bool Refutes(const std::filesystem::path& path, Decision decision) {
-  const absl::StatusOr<JournalContents> journal = Journal::Read(path);
-  if (!journal.ok()) return false;
-  decision.runners_up.push_back(decision.winner);
-  return std::ranges::any_of(decision.runners_up, [&](const Choice& choice) {
-    const auto last = std::ranges::find(journal->trials.rbegin(), journal->trials.rend(),
-                                        choice.config, &Trial::config);
-    return last != journal->trials.rend() && !last->ok() && !last->transient;
-  });
+void DropRefuted(const JournalContents& journal, TunerCache& shipped) {
+  const TunerProgramKey program(journal.header.program);
+  for (const std::string& variant : shipped.VariantIds(program)) {
+    Failures failures(shipped.GetVariant(program, variant).value_or(Variant()).criteria);
+    failures.Add(journal);
+    for (const DecisionEdit& edit :
+         Refute(shipped, program, variant, journal.header.shape, failures)) {
+      edit.ApplyTo(shipped, program);
+    }
+  }
 }
 
-// The user's own decisions are erased when they fail, but a shipped file cannot be written.
-TunerCache Refuted(const CacheFolder& folder, const AdapterKey& adapter,
-                   const TunerCache& shipped) {
-  TunerCache refuted;
-  std::map<std::string, Bucketing> bucketings;
+// A shipped file cannot be written, so the journals of its shapes are read whenever it is.
+void DropRefuted(const CacheFolder& folder, const AdapterKey& adapter, TunerCache& shipped) {
+  std::map<std::string, std::vector<ShapeKey>> keys_by_program;
   std::filesystem::path not_shipped;  // Each program's journals have a folder.
   for (const std::filesystem::path& path : folder.JournalFiles()) {
     if (path.parent_path() == not_shipped) continue;
     const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
     if (!header.ok()) continue;
-    const TunerProgramKey program(header->program);
-    const Bucketing& bucketing =
-        bucketings.try_emplace(header->program, shipped, program).first->second;
-    if (bucketing.empty()) not_shipped = path.parent_path();
-    if (header->adapter != adapter) continue;
-    ShapeKey exact;
-    for (const auto& [name, value] : header->shape) exact.AddExact(name, value.ToString());
-    for (const ShapeKey& key : bucketing.KeysCovering(exact)) {
-      const std::optional<Decision> decision = shipped.GetDecision(program, key);
-      if (decision && Refutes(path, *decision)) refuted.SetDecision(program, key, *decision);
+    const auto [keys, is_new] = keys_by_program.try_emplace(header->program);
+    if (is_new) keys->second = shipped.Shapes(TunerProgramKey(header->program));
+    if (keys->second.empty()) not_shipped = path.parent_path();
+    const ShapeKey exact = ShapeKey::Exactly(header->shape);
+    if (!header->adapter.Covers(adapter) ||
+        std::ranges::none_of(keys->second,
+                             [&](const ShapeKey& key) { return key.Covers(exact); })) {
+      continue;
+    }
+    if (const absl::StatusOr<JournalContents> journal = Journal::Read(path); journal.ok()) {
+      DropRefuted(*journal, shipped);
     }
   }
-  return refuted;
 }
 
 }  // namespace
@@ -164,10 +167,10 @@ std::vector<TunerCache> ShippedDecisions() {
 void UnderlayShipped(const CacheFolder& folder, const AdapterKey& adapter, TunerCache& own) {
   TunerCache layers;
   for (const TunerCache& shipped : ShippedDecisions()) {
-    if (shipped.adapter().value_or(adapter) == adapter) layers.Merge(shipped);
+    if (shipped.adapter().value_or(adapter).Covers(adapter)) layers.Merge(shipped);
   }
-  DropCovered(own, layers);
-  if (!layers.empty()) DropCovered(Refuted(folder, adapter, layers), layers);
+  for (const TunerProgramKey& program : layers.Programs()) DropCovered(own, program, layers);
+  if (!layers.empty()) DropRefuted(folder, adapter, layers);
   own.Underlay(std::move(layers));
 }
 

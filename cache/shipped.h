@@ -30,8 +30,7 @@ struct EmbeddedDecisions {
 std::vector<TunerCache> ShippedDecisions();
 
 // Adds to the user's own decisions those that are shipped for the adapter. Left out is one for a
-// shape whose bucket the user has decided, and one with a choice that failed in the user's
-// journals.
+// shape whose bucket the user has decided, and a choice that the user's journals refute.
 void UnderlayShipped(const CacheFolder& folder, const AdapterKey& adapter, TunerCache& own);
 
 // TunerCache::Load for a file that has to exist.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hone/cache/specialization_ids.h"
 #include "hone/space/name_map.h"
 #include "hone/space/value.h"
 
@@ -47,6 +48,7 @@ struct Trial {
   NameMap<double> measurements;
   // The other shape at which it failed, as a finalist. Empty if it passed, or failed at its own.
   Bindings failed_shape;
+  std::vector<SpecializationIds> specialization_ids;  // Of its shaders. Only finalists have them.
 
   bool ok() const { return status == TrialStatus::kOk; }
   friend bool operator==(const Trial&, const Trial&) = default;

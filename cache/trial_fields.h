@@ -48,7 +48,7 @@ void ForEachField(T& trial, auto&& visit) {
   using enum TrialField::Presence;
   // This stops compiling when Trial gains a member.
   auto& [config, status, time_ms, margin_ms, samples, reason, transient, timeout_s, reference,
-         compile_ms, measure_ms, elapsed_s, measurements, failed_shape] = trial;
+         compile_ms, measure_ms, elapsed_s, measurements, failed_shape, specialization_ids] = trial;
   visit(TrialField{"config", kCommon}, config);
   visit(TrialField{"status", kCommon}, status);
   visit(TrialField{"time_ms", kCommon, kOk}, time_ms);
@@ -63,6 +63,7 @@ void ForEachField(T& trial, auto&& visit) {
   visit(TrialField{"elapsed_s", kDetail}, elapsed_s);
   visit(TrialField{"measurements", kCommon, kFew}, measurements);
   visit(TrialField{"failed_shape", kDetail, kFew}, failed_shape);
+  visit(TrialField{"specialization_ids"}, specialization_ids);
 }
 
 // The same for the fields of kind kDetail.

@@ -1,6 +1,7 @@
 #include "hone/cache/tuner_cache.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <system_error>
 
@@ -55,10 +56,12 @@ void MergeEntries(const Entries& from, bool same_file, Entries& into) {
 }
 
 void MergeTables(const DecisionTable& from, bool same_file, DecisionTable& into) {
-  if (!into.adapter.has_value()) into.adapter = from.adapter;
+  if (from.adapter && into.adapter.value_or(*from.adapter).Covers(*from.adapter)) {
+    into.adapter = from.adapter;
+  }
   MergeEntries(from.sizes, same_file, into.sizes);
-  for (const auto& [program, shapes] : from.decisions)
-    MergeEntries(shapes, same_file, into.decisions[program]);
+  for (const auto& [name, shapes] : from.sections)
+    MergeEntries(shapes, same_file, into.sections[name]);
 }
 
 }  // namespace
@@ -112,7 +115,8 @@ void TunerCache::Underlay(TunerCache other) {
   // A program's decisions hide a bare size from below, which Get would otherwise prefer.
   std::erase_if(other.table_.sizes, [&](const auto& size) { return Get(size.first).has_value(); });
   table_.sizes.merge(other.table_.sizes);
-  for (auto& [program, shapes] : other.table_.decisions) table_.decisions[program].merge(shapes);
+  table_.sections.merge(other.table_.sections);
+  for (auto& [name, shapes] : other.table_.sections) table_.sections[name].merge(shapes);
 }
 
 std::optional<TunerCache::WorkgroupSize> TunerCache::GetBareSize(
@@ -125,11 +129,12 @@ std::optional<TunerCache::WorkgroupSize> TunerCache::GetBareSize(
 std::optional<TunerCache::WorkgroupSize> TunerCache::Get(std::string_view fingerprint) const {
   if (const auto size = GetBareSize(fingerprint)) return size;
   const TunerProgramKey program{std::string(fingerprint)};
-  const std::vector<ShapeKey> shapes = Shapes(program);
-  for (const ShapeKey& shape : std::views::reverse(shapes)) {
-    const std::optional<Decision> decision = GetDecision(program, shape);
-    if (decision.has_value() && decision->workgroup_size.has_value())
-      return decision->workgroup_size;
+  for (const std::string& variant : CurrentVariantIds(program)) {
+    const std::vector<ShapeKey> shapes = Shapes(program, variant);
+    for (const ShapeKey& shape : std::views::reverse(shapes)) {
+      const std::optional<Decision> decision = GetDecision(program, shape, variant);
+      if (decision && decision->workgroup_size) return decision->workgroup_size;
+    }
   }
   return std::nullopt;
 }
@@ -138,42 +143,131 @@ void TunerCache::Set(std::string fingerprint, WorkgroupSize size) {
   table_.sizes[std::move(fingerprint)] = {size};
 }
 
+const DecisionTable::Section* TunerCache::Find(const TunerProgramKey& program,
+                                               std::string_view variant) const {
+  const auto found =
+      table_.sections.find(DecisionTable::SectionOrder::Name(program.fingerprint(), variant));
+  return found == table_.sections.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> TunerCache::CurrentVariantIds(const TunerProgramKey& program) const {
+  std::vector<std::string> ids = VariantIds(program);
+  if (ids.size() < 2) return ids;
+  std::map<std::string, Variant> variants;
+  for (const std::string& id : ids) variants[id] = GetVariant(program, id).value_or(Variant());
+  std::erase_if(ids, [&](const std::string& id) {
+    return std::ranges::any_of(
+        variants, [&](const auto& other) { return other.second.Outdates(variants.at(id)); });
+  });
+  std::ranges::sort(ids, std::greater(),
+                    [&](const std::string& id) { return variants.at(id).current_since_unix_s; });
+  return ids;
+}
+
 std::optional<Decision> TunerCache::GetDecision(const TunerProgramKey& program,
                                                 const ShapeKey& shape) const {
-  const auto shapes = table_.decisions.find(program.fingerprint());
-  if (shapes == table_.decisions.end()) return std::nullopt;
-  const auto found = shapes->second.find(shape.ToString());
-  if (found == shapes->second.end()) return std::nullopt;
+  for (const std::string& variant : CurrentVariantIds(program)) {
+    if (std::optional<Decision> decision = GetDecision(program, shape, variant)) return decision;
+  }
+  return std::nullopt;
+}
+
+std::optional<Decision> TunerCache::GetDecision(const TunerProgramKey& program,
+                                                const ShapeKey& shape,
+                                                std::string_view variant) const {
+  const DecisionTable::Section* shapes = Find(program, variant);
+  if (shapes == nullptr) return std::nullopt;
+  const auto found = shapes->find(shape.ToString());
+  if (found == shapes->end()) return std::nullopt;
   absl::StatusOr<Decision> decision = DecodeDecision(found->second.value);
   if (!decision.ok()) return std::nullopt;
+  decision->variant = variant;
   return *std::move(decision);
 }
 
 void TunerCache::SetDecision(const TunerProgramKey& program, const ShapeKey& shape,
                              const Decision& decision) {
-  table_.decisions[program.fingerprint()][shape.ToString()] = {EncodeDecision(decision)};
+  table_.sections[{program.fingerprint(), decision.variant}][shape.ToString()] = {
+      EncodeDecision(decision)};
 }
 
-void TunerCache::EraseDecision(const TunerProgramKey& program, const ShapeKey& shape) {
-  const auto shapes = table_.decisions.find(program.fingerprint());
-  if (shapes == table_.decisions.end()) return;
+void TunerCache::EraseDecision(const TunerProgramKey& program, const ShapeKey& shape,
+                               std::string_view variant) {
+  const auto shapes =
+      table_.sections.find(DecisionTable::SectionOrder::Name(program.fingerprint(), variant));
+  if (shapes == table_.sections.end()) return;
   shapes->second.erase(shape.ToString());
-  if (shapes->second.empty()) table_.decisions.erase(shapes);
+  if (shapes->second.empty()) table_.sections.erase(shapes);
+}
+
+std::optional<Variant> TunerCache::GetVariant(const TunerProgramKey& program,
+                                              std::string_view id) const {
+  const DecisionTable::Section* section = Find(program, id);
+  if (section == nullptr) return std::nullopt;
+  const auto found = section->find(kAboutVariant);
+  if (found == section->end()) return std::nullopt;
+  absl::StatusOr<Variant> variant = DecodeVariant(found->second.value);
+  if (!variant.ok()) return std::nullopt;
+  return *std::move(variant);
+}
+
+std::vector<std::pair<TunerProgramKey, Variant>> TunerCache::Variants() const {
+  std::vector<std::pair<TunerProgramKey, Variant>> variants;
+  for (const auto& [program, id] : std::views::keys(table_.sections)) {
+    if (id.empty()) continue;
+    if (std::optional<Variant> variant = GetVariant(TunerProgramKey(program), id)) {
+      variants.emplace_back(program, *std::move(variant));
+    }
+  }
+  return variants;
+}
+
+void TunerCache::SetVariant(const TunerProgramKey& program, const Variant& variant) {
+  table_.sections[{program.fingerprint(), variant.Id()}][std::string(kAboutVariant)] = {
+      EncodeVariant(variant)};
 }
 
 std::vector<TunerProgramKey> TunerCache::Programs() const {
   std::vector<std::string> fingerprints;
-  std::ranges::set_union(std::views::keys(table_.sizes), std::views::keys(table_.decisions),
+  std::ranges::set_union(std::views::keys(table_.sizes),
+                         std::views::keys(std::views::keys(table_.sections)),
                          std::back_inserter(fingerprints));
-  return {std::make_move_iterator(fingerprints.begin()),
-          std::make_move_iterator(fingerprints.end())};
+  const auto repeats = std::ranges::unique(fingerprints);
+  return {std::make_move_iterator(fingerprints.begin()), std::make_move_iterator(repeats.begin())};
+}
+
+std::vector<std::string> TunerCache::VariantIds(const TunerProgramKey& program) const {
+  std::vector<std::string> ids;
+  for (auto section = table_.sections.lower_bound(
+           DecisionTable::SectionOrder::Name(program.fingerprint(), ""));
+       section != table_.sections.end() && section->first.first == program.fingerprint();
+       ++section) {
+    ids.push_back(section->first.second);
+  }
+  return ids;
 }
 
 std::vector<ShapeKey> TunerCache::Shapes(const TunerProgramKey& program) const {
   std::vector<ShapeKey> shapes;
-  const auto found = table_.decisions.find(program.fingerprint());
-  if (found == table_.decisions.end()) return shapes;
-  for (const auto& [text, decision] : found->second) {
+  for (const std::string& variant : VariantIds(program)) {
+    std::vector<ShapeKey> more = Shapes(program, variant);
+    if (!shapes.empty()) {
+      std::vector<ShapeKey> both;
+      std::ranges::set_union(shapes, more, std::back_inserter(both));
+      more = std::move(both);
+    }
+    shapes = std::move(more);
+  }
+  return shapes;
+}
+
+std::vector<ShapeKey> TunerCache::Shapes(const TunerProgramKey& program,
+                                         std::string_view variant) const {
+  std::vector<ShapeKey> shapes;
+  const DecisionTable::Section* section = Find(program, variant);
+  if (section == nullptr) return shapes;
+  for (const auto& [text, decision] : *section) {
+    if (text == kAboutVariant) continue;
     if (absl::StatusOr<ShapeKey> shape = ShapeKey::Parse(text); shape.ok())
       shapes.push_back(*std::move(shape));
   }
@@ -183,7 +277,9 @@ std::vector<ShapeKey> TunerCache::Shapes(const TunerProgramKey& program) const {
 
 size_t TunerCache::size() const {
   size_t count = table_.sizes.size();
-  for (const auto& [program, shapes] : table_.decisions) count += shapes.size();
+  for (const auto& [name, shapes] : table_.sections) {
+    count += shapes.size() - shapes.count(kAboutVariant);
+  }
   return count;
 }
 

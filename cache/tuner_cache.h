@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "hone/cache/decision.h"  // IWYU pragma: export
 #include "hone/cache/decisions/decision_file.h"
+#include "hone/cache/variant.h"  // IWYU pragma: export
 #include "hone/keys/adapter_key.h"
 #include "hone/keys/program_key.h"
 #include "hone/keys/shape_key.h"
@@ -24,7 +25,7 @@
 namespace hone {
 
 // One adapter's decisions, ordered by program. A program can have a bare workgroup size, and a
-// whole decision for each shape.
+// whole decision for each of its variants and shapes.
 class TunerCache {
  public:
   using WorkgroupSize = std::array<uint32_t, 3>;
@@ -45,7 +46,7 @@ class TunerCache {
   static absl::Status Update(const std::filesystem::path& path,
                              const std::function<void(TunerCache&)>& change);
 
-  // The size that was Set, else that of the decision for the program's largest shape.
+  // The size that was Set, else that for the largest shape of the variant that was tuned last.
   std::optional<WorkgroupSize> Get(std::string_view fingerprint) const;
   std::optional<WorkgroupSize> Get(const TunerProgramKey& program) const {
     return Get(program.fingerprint());
@@ -55,17 +56,33 @@ class TunerCache {
     Set(std::move(program).TakeFingerprint(), size);
   }
 
+  // That of the variant that was tuned last, among those that have one and are not outdated.
   std::optional<Decision> GetDecision(const TunerProgramKey& program, const ShapeKey& shape) const;
+  std::optional<Decision> GetDecision(const TunerProgramKey& program, const ShapeKey& shape,
+                                      std::string_view variant) const;
+  // For the decision's variant.
   void SetDecision(const TunerProgramKey& program, const ShapeKey& shape, const Decision& decision);
 
-  // Both in ascending order.
+  std::optional<Variant> GetVariant(const TunerProgramKey& program, std::string_view id) const;
+  // Those of every program. Far quicker than going through Programs.
+  std::vector<std::pair<TunerProgramKey, Variant>> Variants() const;
+  void SetVariant(const TunerProgramKey& program, const Variant& variant);
+
+  // All in ascending order. The empty ID is that of decisions whose criteria are not known.
   std::vector<TunerProgramKey> Programs() const;
+  std::vector<std::string> VariantIds(const TunerProgramKey& program) const;
   std::vector<ShapeKey> Shapes(const TunerProgramKey& program) const;
+  std::vector<ShapeKey> Shapes(const TunerProgramKey& program, std::string_view variant) const;
 
   // The size that was Set, and never a decision's.
   std::optional<WorkgroupSize> GetBareSize(std::string_view fingerprint) const;
   void EraseBareSize(const TunerProgramKey& program) { table_.sizes.erase(program.fingerprint()); }
-  void EraseDecision(const TunerProgramKey& program, const ShapeKey& shape);
+  void EraseDecision(const TunerProgramKey& program, const ShapeKey& shape,
+                     std::string_view variant = "");
+  // With its decisions.
+  void EraseVariant(const TunerProgramKey& program, const std::string& id) {
+    table_.sections.erase({program.fingerprint(), id});
+  }
 
   // Adds the entries of `other`, which win where both have one.
   void Merge(const TunerCache& other);
@@ -74,7 +91,7 @@ class TunerCache {
 
   // Bare sizes and decisions.
   size_t size() const;
-  bool empty() const { return table_.sizes.empty() && table_.decisions.empty(); }
+  bool empty() const { return table_.sizes.empty() && table_.sections.empty(); }
 
   // Whose decisions these are, where that is known. It takes no part in comparisons.
   const std::optional<AdapterKey>& adapter() const { return table_.adapter; }
@@ -84,13 +101,18 @@ class TunerCache {
   std::string ToString() const { return FormatDecisionFile(table_); }
 
   friend bool operator==(const TunerCache& a, const TunerCache& b) {
-    return a.table_.sizes == b.table_.sizes && a.table_.decisions == b.table_.decisions;
+    return a.table_.sizes == b.table_.sizes && a.table_.sections == b.table_.sections;
   }
   friend std::ostream& operator<<(std::ostream& out, const TunerCache& cache) {
     return out << cache.ToString();
   }
 
  private:
+  const DecisionTable::Section* Find(const TunerProgramKey& program,
+                                     std::string_view variant) const;
+  // The IDs of those that are not outdated, the one that was tuned last first.
+  std::vector<std::string> CurrentVariantIds(const TunerProgramKey& program) const;
+
   DecisionTable table_;
   std::filesystem::path origin_;  // The file that it was loaded from.
 };

@@ -1,5 +1,6 @@
 #include "hone/keys/shape_key.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -58,6 +59,17 @@ absl::StatusOr<ShapeKey> ShapeKey::Parse(std::string_view text) {
     }
   }
   return key;
+}
+
+bool ShapeKey::Covers(const ShapeKey& other) const {
+  return std::ranges::equal(parts_, other.parts_, [](const auto& mine, const auto& theirs) {
+    if (mine == theirs) return true;
+    const auto* bucket = std::get_if<int64_t>(&mine.second);
+    const auto* exact = std::get_if<std::string>(&theirs.second);
+    int64_t length = 0;
+    return mine.first == theirs.first && bucket != nullptr && exact != nullptr &&
+           absl::SimpleAtoi(*exact, &length) && Bucket(length) == *bucket;
+  });
 }
 
 double ShapeKey::DistanceTo(const ShapeKey& other) const {

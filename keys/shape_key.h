@@ -30,6 +30,13 @@ constexpr int64_t Bucket(int64_t value) {
 // name that is added again takes the new value.
 class ShapeKey {
  public:
+  // The key of one shape alone. Each of its values has a name and a ToString.
+  static ShapeKey Exactly(const auto& shape) {
+    ShapeKey key;
+    for (const auto& [name, value] : shape) key.AddExact(name, value.ToString());
+    return key;
+  }
+
   ShapeKey& AddBucketed(std::string name, int64_t value);
   // For a value that decides which configurations can run at all.
   ShapeKey& AddExact(std::string name, std::string value);
@@ -39,6 +46,9 @@ class ShapeKey {
   // n<=1024 type=f32
   std::string ToString() const;
   static absl::StatusOr<ShapeKey> Parse(std::string_view text);
+
+  // Whether every shape of `other` is one of this key's.
+  bool Covers(const ShapeKey& other) const;
 
   // How many doublings lie between the buckets. An exact value that differs weighs more than any
   // number of them, and keys with different names are infinitely far apart.

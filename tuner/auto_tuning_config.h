@@ -60,6 +60,14 @@ struct AutoTuningConfig {
 
   std::function<void(const Progress&)> on_progress;
   const std::atomic<bool>* interrupt = nullptr;  // Once true, the best so far is returned.
+
+  // Each objective, host reference and set of inputs has decisions of its own, under these names.
+  // By default a function goes by its C++ type, and inputs by their contents.
+  struct Names {
+    std::string objective;
+    std::string host_reference;
+    std::string inputs;
+  } names;
 };
 
 }  // namespace hone

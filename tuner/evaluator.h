@@ -23,6 +23,7 @@ struct Request {
     kMeasure,  // Verify one configuration and time it.
     kVerify,   // Only verify one or more. Each gets its own status.
     kCompare,  // Time several that are verified, interleaved on a quiet device.
+    kControl,  // Compile and run a trivial kernel, in place of its one configuration.
   };
 
   Kind kind = Kind::kMeasure;

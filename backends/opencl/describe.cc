@@ -51,6 +51,23 @@ cl_uint SubgroupSize(cl_device_id device) {
   return 1;
 }
 
+AdapterKey AdapterOf(cl_device_id device) {
+  AdapterKey adapter = {.api = Api::kOpenCl,
+                        .vendor = TextProperty(device, CL_DEVICE_VENDOR),
+                        .name = TextProperty(device, CL_DEVICE_NAME),
+                        .driver = TextProperty(device, CL_DRIVER_VERSION),
+                        .compute_units = Property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  // ROCm's name for a device is that of its instruction set, such as gfx1100.
+  if (HasExtension(device, "cl_amd_device_attribute_query")) {
+    adapter.model = TextProperty(device, CL_DEVICE_BOARD_NAME_AMD);
+  }
+  if (KindOf(device) == DeviceKind::kDiscreteGpu) {
+    adapter.memory_gib =
+        AdapterKey::NearestGib(Property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
+  }
+  return adapter;
+}
+
 DeviceLimits LimitsOf(cl_device_id device) {
   constexpr uint64_t kAnyCount = std::numeric_limits<uint32_t>::max();
   // There are at least three axes, and the driver refuses room for fewer than it has.
@@ -92,10 +109,7 @@ absl::StatusOr<std::vector<cl_device_id>> AllDevices() {
 
 DeviceInfo DescribeDevice(cl_device_id device, int index) {
   const auto tick = Property<size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION);
-  return {.adapter = {.api = Api::kOpenCl,
-                      .vendor = TextProperty(device, CL_DEVICE_VENDOR),
-                      .name = TextProperty(device, CL_DEVICE_NAME),
-                      .driver = TextProperty(device, CL_DRIVER_VERSION)},
+  return {.adapter = AdapterOf(device),
           .index = index,
           .kind = KindOf(device),
           .limits = LimitsOf(device),

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -35,6 +36,7 @@ class VulkanKernel final : public Kernel {
 
   std::string CodeFingerprint() const override;
   std::string Binary() const override;
+  std::map<std::string, uint32_t> ConstantIds() const override { return constant_ids_; }
   absl::Status Check(const Dimensions& groups,
                      std::span<const KernelArgument> arguments) const override;
   absl::Status Enqueue(void* stream, const Dimensions& groups,
@@ -92,6 +94,7 @@ class VulkanKernel final : public Kernel {
   std::vector<Socket> sockets_;
   std::vector<PushSlot> push_slots_;
   SpirvWords words_;
+  std::map<std::string, uint32_t> constant_ids_;
   uint32_t subgroup_size_;
   std::deque<OwnedSampler> samplers_;  // For each entry of `map_`, and null for most.
   Owned<VkDescriptorSetLayout, vkDestroyDescriptorSetLayout> set_layout_;

@@ -1,14 +1,17 @@
 #include "hone/backends/vulkan/physical_device.h"
 
+#include <sched.h>
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "hone/backends/device_info.h"
 #include "hone/keys/api.h"
@@ -75,6 +78,17 @@ std::string VendorName(uint32_t id) {
   }
 }
 
+// Mesa's CPU driver does not report its threads. It takes LP_NUM_THREADS, and else one for each
+// core that the process may use.
+uint64_t LlvmpipeThreads() {
+  const char* asked = std::getenv("LP_NUM_THREADS");
+  if (uint64_t threads = 0; asked != nullptr && absl::SimpleAtoi(asked, &threads)) {
+    return std::max<uint64_t>(threads, 1);
+  }
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 0;
+}
+
 void ReadProperties(PhysicalDevice& device) {
   VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan11Properties v11{
@@ -119,6 +133,9 @@ void ReadProperties(PhysicalDevice& device) {
                  .max_subgroup_size = sizes_subgroups ? v13.maxSubgroupSize : v11.subgroupSize,
                  .compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount)},
       .timer_tick_ns = limits.timestampPeriod};
+  device.info.adapter.compute_units = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE
+                                          ? LlvmpipeThreads()
+                                          : device.info.limits.compute_units;
   std::ranges::copy(limits.maxComputeWorkGroupSize, device.info.limits.max_local.begin());
   std::ranges::copy(limits.maxComputeWorkGroupCount, device.info.limits.max_groups.begin());
 }
@@ -135,6 +152,10 @@ void ReadMemory(PhysicalDevice& device) {
   for (uint32_t i = 0; i < device.memory.memoryHeapCount; ++i) {
     const VkMemoryHeap& heap = device.memory.memoryHeaps[i];
     if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) == 0) continue;
+    if (uint64_t& size = device.info.adapter.memory_gib;
+        device.info.kind == DeviceKind::kDiscreteGpu) {
+      size = std::max(size, AdapterKey::NearestGib(heap.size));
+    }
     const uint64_t allowed = has_budget ? budget.heapBudget[i] : heap.size;
     const uint64_t free = allowed - std::min(allowed, budget.heapUsage[i]);
     device.info.memory_bytes = std::max(device.info.memory_bytes, free);

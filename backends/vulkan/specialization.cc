@@ -100,11 +100,13 @@ absl::Status CheckUnclaimed(const Definition& definition, const Shader& shader,
       names.empty() ? "" : Suggestion(definition.name, names), "; macros need the GLSL source"));
 }
 
-absl::StatusOr<Values> ValuesFor(const Shader& shader, const KernelSource& source) {
+absl::StatusOr<Values> ValuesFor(const Shader& shader, const KernelSource& source,
+                                 std::map<std::string, uint32_t>& ids) {
   Values values;
   for (size_t axis = 0; axis < source.local.size(); ++axis) {
     if (const std::optional<uint32_t> id = shader.constants.local_size_ids[axis]) {
       values[*id] = absl::StrCat(source.local[axis]);
+      ids[std::string("local_size_") + "xyz"[axis]] = *id;
     }
   }
   for (const Definition& definition : source.definitions) {
@@ -115,6 +117,7 @@ absl::StatusOr<Values> ValuesFor(const Shader& shader, const KernelSource& sourc
       HONE_RETURN_IF_ERROR(CheckUnclaimed(definition, shader, source.local));
     } else {
       HONE_ASSIGN_OR_RETURN(values[constant->id], ValueFor(*constant, definition));
+      ids[definition.name] = constant->id;
     }
   }
   return values;
@@ -147,8 +150,8 @@ absl::StatusOr<SpirvWords> Freeze(const Shader& shader, const Values& values) {
 }  // namespace
 
 absl::StatusOr<SpecializedShader> Specialize(const Shader& shader, const KernelSource& source) {
-  HONE_ASSIGN_OR_RETURN(const Values values, ValuesFor(shader, source));
   SpecializedShader specialized;
+  HONE_ASSIGN_OR_RETURN(const Values values, ValuesFor(shader, source, specialized.constant_ids));
   HONE_ASSIGN_OR_RETURN(specialized.words, Freeze(shader, values));
   HONE_ASSIGN_OR_RETURN(const SpirvModule spirv, SpirvModule::Parse(specialized.words));
   HONE_ASSIGN_OR_RETURN(specialized.interface, ReflectInterface(spirv, source.entry));

@@ -1,6 +1,8 @@
 #ifndef HONE_BACKENDS_VULKAN_SPECIALIZATION_H_
 #define HONE_BACKENDS_VULKAN_SPECIALIZATION_H_
 
+#include <cstdint>
+#include <map>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -21,6 +23,7 @@ struct Shader {
 struct SpecializedShader {
   SpirvWords words;
   ShaderInterface interface;
+  std::map<std::string, uint32_t> constant_ids;  // As Kernel::ConstantIds gives them.
 };
 
 // Fixes the constants to the source's definitions and workgroup size. Doing that here, not in the

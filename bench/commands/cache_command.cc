@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 #include <memory>
+#include <set>
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
@@ -12,8 +13,9 @@
 #include "absl/strings/str_join.h"
 #include "hone/bench/commands/cache_commands.h"
 #include "hone/bench/commands/cache_selection.h"
-#include "hone/bench/output/json_output.h"
+#include "hone/bench/output/json_writer.h"
 #include "hone/cache/binary_cache.h"
+#include "hone/cache/shipped.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -37,9 +39,9 @@ struct Selected {
   uint64_t binary_bytes = 0;
 };
 
-absl::StatusOr<Selected> Select(const Flags& flags) {
+absl::StatusOr<Selected> Select(const Flags& flags, const std::vector<std::string>& patterns) {
   Selected selected;
-  HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(flags.patterns));
+  HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(patterns));
   HONE_ASSIGN_OR_RETURN(selected.place, flags.Place());
   HONE_ASSIGN_OR_RETURN(selected.entries, selected.selection.Entries(selected.place.files));
   if (const std::optional<CacheFolder>& folder = selected.place.folder) {
@@ -49,37 +51,53 @@ absl::StatusOr<Selected> Select(const Flags& flags) {
   return selected;
 }
 
-std::string ChoiceJson(const Choice& choice) {
-  return JsonObject({{"config", JsonOf(choice.config)}, {"time_ms", JsonOf(choice.time_ms)}});
+void WriteChoice(JsonWriter& json, const Choice& choice) {
+  json.Object({{"config", choice.config}, {"time_ms", choice.time_ms}});
 }
 
-std::string EntryJson(const CacheEntry& entry) {
+void WriteEvidence(JsonWriter& json, const std::optional<Evidence>& evidence) {
+  if (!evidence) return json.Write(nullptr);
+  json.Object({{"finished", evidence->finished},
+               {"stop_reason", evidence->stop_reason},
+               {"trials", evidence->trials},
+               {"reference", evidence->reference},
+               {"shape", evidence->shape},
+               {"verified_shapes", evidence->verified_shapes}});
+}
+
+void WriteEntry(JsonWriter& json, const CacheEntry& entry) {
   const Decision& decision = entry.decision;
-  std::vector<std::string> runners_up;
-  for (const Choice& choice : decision.runners_up) runners_up.push_back(ChoiceJson(choice));
-  const auto& size = decision.workgroup_size;
-  return JsonObject({
-      {"problem", JsonOf(decision.problem)},
-      {"program", JsonOf(entry.program.fingerprint())},
-      {"adapter", entry.adapter ? JsonOf(entry.adapter->ToString()) : "null"},
-      {"shape", entry.shape ? JsonOf(entry.shape->ToString()) : "null"},
-      {"winner", entry.shape ? ChoiceJson(decision.winner) : "null"},
-      {"runners_up", JsonArray(runners_up)},
-      {"workgroup_size", size ? JsonOf(Value(Value::List(size->begin(), size->end()))) : "null"},
-  });
+  const auto text_of = [](const auto& key) {
+    return key ? std::optional(key->ToString()) : std::nullopt;
+  };
+  const auto winner = [&](JsonWriter& writer) {
+    entry.shape ? WriteChoice(writer, decision.winner) : writer.Write(nullptr);
+  };
+  const auto evidence = [&](JsonWriter& writer) { WriteEvidence(writer, decision.evidence); };
+  json.Object({{"problem", decision.problem},
+               {"program", entry.program.fingerprint()},
+               {"adapter", text_of(entry.adapter)},
+               {"shape", text_of(entry.shape)},
+               {"winner", winner},
+               {"runners_up", JsonArray(decision.runners_up, WriteChoice)},
+               {"workgroup_size", decision.workgroup_size},
+               {"variant", decision.variant},
+               {"objective", entry.variant ? entry.variant->criteria.objective : ""},
+               {"evidence", evidence}});
 }
 
-std::string SelectedJson(const Selected& selected) {
-  std::vector<std::string> decisions;
-  for (const CacheEntry& entry : selected.entries) decisions.push_back(EntryJson(entry));
-  std::vector<std::string> journals;
-  for (const JournalEntry& journal : selected.journals) {
-    journals.push_back(
-        JsonObject({{"label", JsonOf(journal.label)}, {"path", JsonOf(journal.path.string())}}));
+void WriteJournal(JsonWriter& json, const JournalEntry& journal) {
+  json.Object({{"label", journal.label}, {"path", journal.path.string()}});
+}
+
+void PrintEvidence(const Evidence& evidence) {
+  std::cout << "  search     " << (evidence.finished ? "finished" : "not finished") << " ("
+            << evidence.stop_reason << "), " << evidence.trials << " trial(s)\n";
+  if (!evidence.reference.empty()) std::cout << "  reference  " << evidence.reference << "\n";
+  std::cout << "  timed at   " << ToString(evidence.shape) << "\n";
+  for (const Bindings& shape : evidence.verified_shapes) {
+    std::cout << "  verified   " << ToString(shape) << "\n";
   }
-  return JsonObject({{"decisions", JsonArray(decisions)},
-                     {"journals", JsonArray(journals)},
-                     {"binary_bytes", JsonOf(selected.binary_bytes)}});
 }
 
 void PrintChoices(const CacheEntry& entry) {
@@ -91,11 +109,14 @@ void PrintChoices(const CacheEntry& entry) {
   for (const Choice& choice : entry.decision.runners_up) print("runner-up", choice);
   if (const auto& size = entry.decision.workgroup_size)
     std::cout << "  workgroup  " << absl::StrJoin(*size, " x ") << "\n";
+  if (entry.decision.evidence) PrintEvidence(*entry.decision.evidence);
 }
 
 void Print(const Selected& selected, const Flags& flags, bool in_full) {
   if (flags.json) {
-    std::cout << SelectedJson(selected) << "\n";
+    std::cout << JsonText({{"decisions", JsonArray(selected.entries, WriteEntry)},
+                           {"journals", JsonArray(selected.journals, WriteJournal)},
+                           {"binary_bytes", selected.binary_bytes}});
     return;
   }
   for (const CacheEntry& entry : selected.entries) {
@@ -116,21 +137,48 @@ std::string Totals(const Selected& selected) {
 }
 
 absl::Status List(const Flags& flags, bool in_full) {
-  HONE_ASSIGN_OR_RETURN(const Selected selected, Select(flags));
+  HONE_ASSIGN_OR_RETURN(const Selected selected, Select(flags, flags.patterns));
   Print(selected, flags, in_full);
   std::cerr << Totals(selected) << "\n";
   return absl::OkStatus();
 }
 
+// What is selected for removal must be named, and not merely contain a pattern.
+absl::StatusOr<Selected> SelectByWholeNames(const Flags& flags) {
+  HONE_ASSIGN_OR_RETURN(Selected selected, Select(flags, {}));
+  std::set<std::string> problems;
+  for (const CacheEntry& entry : selected.entries) problems.insert(entry.decision.problem);
+  for (const JournalEntry& journal : selected.journals) problems.insert(journal.problem);
+  HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(flags.patterns));
+  selected.selection.RequireWholeNames(std::move(problems));
+  std::erase_if(selected.entries, [&](const CacheEntry& entry) {
+    return !selected.selection.Matches(entry.Label());
+  });
+  std::erase_if(selected.journals, [&](const JournalEntry& journal) {
+    return !selected.selection.Matches(journal.label);
+  });
+  return selected;
+}
+
+// Whether there was any.
+bool EraseSelected(const CacheSelection& selection, TunerCache& cache) {
+  const std::vector<CacheEntry> entries = selection.Entries(cache);
+  const std::vector<CacheEntry> variants = selection.Variants(cache);
+  for (const CacheEntry& entry : entries) entry.EraseFrom(cache);
+  for (const CacheEntry& entry : variants) {
+    if (cache.Shapes(entry.program, entry.decision.variant).empty()) {
+      cache.EraseVariant(entry.program, entry.decision.variant);
+    }
+  }
+  return !entries.empty() || !variants.empty();
+}
+
 absl::Status Remove(const Selected& selected) {
-  for (const fs::path& file :
-       selected.entries.empty() ? std::vector<fs::path>() : selected.place.files) {
-    HONE_ASSIGN_OR_RETURN(const std::vector<CacheEntry> entries,
-                          selected.selection.Entries(std::vector{file}));
-    if (entries.empty()) continue;
-    HONE_RETURN_IF_ERROR(TunerCache::Update(file, [&](TunerCache& cache) {
-      for (const CacheEntry& entry : entries) entry.EraseFrom(cache);
-    }));
+  for (const fs::path& file : selected.place.files) {
+    HONE_ASSIGN_OR_RETURN(TunerCache copy, LoadExistingDecisions(file));
+    if (!EraseSelected(selected.selection, copy)) continue;
+    HONE_RETURN_IF_ERROR(TunerCache::Update(
+        file, [&](TunerCache& cache) { EraseSelected(selected.selection, cache); }));
   }
   for (const JournalEntry& journal : selected.journals) {
     std::error_code error;
@@ -139,8 +187,7 @@ absl::Status Remove(const Selected& selected) {
       return absl::UnavailableError(
           absl::StrCat(journal.path.string(), ": cannot remove: ", error.message()));
   }
-  if (selected.binary_bytes == 0) return absl::OkStatus();
-  return BinaryCache(selected.place.folder->BinariesFolder()).Shrink(0);
+  return absl::OkStatus();
 }
 
 absl::Status Prune(const Flags& flags) {
@@ -149,13 +196,16 @@ absl::Status Prune(const Flags& flags) {
     return absl::InvalidArgumentError(
         "say what to remove: a pattern (. for everything), or --binaries");
   }
-  HONE_ASSIGN_OR_RETURN(Selected selected, Select(flags));
+  HONE_ASSIGN_OR_RETURN(Selected selected, SelectByWholeNames(flags));
   if (!flags.binaries) selected.binary_bytes = 0;
   if (flags.patterns.empty()) {
     selected.entries.clear();
     selected.journals.clear();
   }
-  if (!flags.dry_run) HONE_RETURN_IF_ERROR(Remove(selected));
+  if (!flags.dry_run && !flags.patterns.empty()) HONE_RETURN_IF_ERROR(Remove(selected));
+  if (!flags.dry_run && selected.binary_bytes > 0) {
+    HONE_RETURN_IF_ERROR(BinaryCache(selected.place.folder->BinariesFolder()).Shrink(0));
+  }
   Print(selected, flags, false);
   std::cerr << (flags.dry_run ? "Would remove " : "Removed ") << Totals(selected) << "\n";
   return absl::OkStatus();
@@ -205,7 +255,8 @@ absl::Status Merge(const Flags& flags) {
       HONE_ASSIGN_OR_RETURN(merged[path], TunerCache::Load(path));
     }
     const std::optional<AdapterKey>& owner = merged[path].adapter();
-    if (owner && entry.adapter && owner != entry.adapter) {
+    if (owner && entry.adapter && !owner->Covers(*entry.adapter) &&
+        !entry.adapter->Covers(*owner)) {
       return absl::InvalidArgumentError(absl::StrCat(
           path.string(), ": a file holds one device's decisions, but there are some for ",
           owner->ToString(), " and for ", entry.adapter->ToString(), "; choose with --match"));
@@ -213,10 +264,9 @@ absl::Status Merge(const Flags& flags) {
     entry.AddTo(merged[path]);
   }
   for (const auto& [path, cache] : merged) HONE_RETURN_IF_ERROR(cache.Save(path));
-  std::cout << (flags.json ? JsonObject({{"merged", JsonOf(entries.size())}})
-                           : absl::StrFormat("Merged %d decision(s) into %d file(s)",
-                                             entries.size(), merged.size()))
-            << "\n";
+  std::cout << (flags.json ? JsonText({{"merged", entries.size()}})
+                           : absl::StrFormat("Merged %d decision(s) into %d file(s)\n",
+                                             entries.size(), merged.size()));
   return absl::OkStatus();
 }
 
@@ -227,6 +277,8 @@ Subcommand CacheCommand() {
   const std::vector<Flag> selecting = {flags->PatternsFlag(), flags->FolderFlag(),
                                        flags->FileFlag(), JsonFlag(flags->json)};
   std::vector<Flag> pruning = selecting;
+  pruning.front().help =
+      "Whole names or fields, such as gemm or n=100, that an entry must all have";
   pruning.push_back({"--binaries", "Remove all compiled binaries", &flags->binaries});
   pruning.push_back({"--dry-run", "Only list what would be removed", &flags->dry_run});
   const std::vector<Flag> merging = {

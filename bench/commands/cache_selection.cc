@@ -8,55 +8,82 @@
 #include "hone/cache/journal.h"
 #include "hone/cache/shipped.h"
 #include "hone/keys/key_text.h"
-#include "hone/keys/quoting.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
 std::string LabelOf(const std::string& problem, const ShapeKey& shape,
-                    const std::optional<AdapterKey>& adapter, const std::string& program) {
+                    const std::optional<AdapterKey>& adapter, const std::string& program,
+                    const Criteria& criteria) {
   std::string label;
   for (const std::string& part : {problem.empty() ? "" : JoinKeyFields({{"problem", problem}}),
                                   shape.ToString(), adapter ? adapter->ToString() : ""}) {
     if (!part.empty()) absl::StrAppend(&label, part, " ");
   }
-  return label + JoinKeyFields({{"program", program}});
+  std::vector<KeyField> fields = {{"objective", criteria.objective},
+                                  {"host_reference", criteria.host_reference},
+                                  {"inputs", criteria.inputs}};
+  std::erase_if(fields, [](const KeyField& field) { return field.value.empty(); });
+  fields.push_back({"program", program});
+  return label + JoinKeyFields(fields);
+}
+
+std::shared_ptr<const Variant> SharedVariant(const TunerCache& cache,
+                                             const TunerProgramKey& program,
+                                             const std::string& id) {
+  std::optional<Variant> variant = cache.GetVariant(program, id);
+  return variant ? std::make_shared<const Variant>(*std::move(variant)) : nullptr;
 }
 
 }  // namespace
 
 std::string CacheEntry::Label() const {
-  return LabelOf(decision.problem, shape.value_or(ShapeKey()), adapter, program.fingerprint());
+  const std::string label =
+      LabelOf(decision.problem, shape.value_or(ShapeKey()), adapter, program.fingerprint(),
+              variant ? variant->criteria : Criteria());
+  if (decision.variant.empty()) return label;
+  return absl::StrCat(label, " ", JoinKeyFields({{"variant", decision.variant}}));
 }
 
 void CacheEntry::AddTo(TunerCache& cache) const {
-  if (adapter) cache.set_adapter(*adapter);
+  if (adapter && cache.adapter().value_or(*adapter).Covers(*adapter)) cache.set_adapter(*adapter);
+  if (variant) cache.SetVariant(program, *variant);
   shape ? cache.SetDecision(program, *shape, decision)
         : cache.Set(program, *decision.workgroup_size);
 }
 
 void CacheEntry::EraseFrom(TunerCache& cache) const {
-  shape ? cache.EraseDecision(program, *shape) : cache.EraseBareSize(program);
+  shape ? cache.EraseDecision(program, *shape, decision.variant) : cache.EraseBareSize(program);
 }
 
 absl::StatusOr<CacheSelection> CacheSelection::Create(const std::vector<std::string>& patterns) {
-  RE2::Options options(RE2::Quiet);
-  options.set_case_sensitive(false);
   CacheSelection selection;
   for (const std::string& text : patterns) {
-    const RE2& pattern = *selection.patterns_.emplace_back(std::make_unique<RE2>(text, options));
-    if (!pattern.ok()) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(Quoted(text), " is not an RE2 pattern: ", pattern.error()));
-    }
+    HONE_ASSIGN_OR_RETURN(EntryPattern pattern, EntryPattern::Create(text));
+    selection.patterns_.push_back(std::move(pattern));
   }
   return selection;
 }
 
 bool CacheSelection::Matches(const std::string& label) const {
-  return std::ranges::all_of(
-      patterns_, [&](const auto& pattern) { return RE2::PartialMatch(label, *pattern); });
+  return std::ranges::all_of(patterns_, [&](const EntryPattern& pattern) {
+    return problems_ ? pattern.Names(label, *problems_) : pattern.OccursIn(label);
+  });
+}
+
+std::vector<CacheEntry> CacheSelection::Variants(const TunerCache& cache) const {
+  std::vector<CacheEntry> entries;
+  for (const TunerProgramKey& program : cache.Programs()) {
+    for (const std::string& id : cache.VariantIds(program)) {
+      CacheEntry entry = {
+          cache.adapter(), program, {}, {.variant = id}, SharedVariant(cache, program, id)};
+      if (!entry.variant) continue;
+      entry.decision.problem = entry.variant->problem;
+      if (Matches(entry.Label())) entries.push_back(std::move(entry));
+    }
+  }
+  return entries;
 }
 
 std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache) const {
@@ -68,9 +95,12 @@ std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache) const {
     if (const auto size = cache.GetBareSize(program.fingerprint())) {
       offer({cache.adapter(), program, std::nullopt, {.workgroup_size = size}});
     }
-    for (const ShapeKey& shape : cache.Shapes(program)) {
-      if (auto decision = cache.GetDecision(program, shape))
-        offer({cache.adapter(), program, shape, *std::move(decision)});
+    for (const std::string& id : cache.VariantIds(program)) {
+      const std::shared_ptr<const Variant> variant = SharedVariant(cache, program, id);
+      for (const ShapeKey& shape : cache.Shapes(program, id)) {
+        if (auto decision = cache.GetDecision(program, shape, id))
+          offer({cache.adapter(), program, shape, *std::move(decision), variant});
+      }
     }
   }
 
@@ -92,10 +122,9 @@ std::vector<JournalEntry> CacheSelection::Journals(const CacheFolder& folder) co
   for (const std::filesystem::path& path : folder.JournalFiles()) {
     const absl::StatusOr<JournalHeader> header = Journal::ReadHeader(path);
     if (!header.ok()) continue;
-    ShapeKey shape;
-    for (const auto& [name, value] : header->shape) shape.AddExact(name, value.ToString());
-    std::string label = LabelOf(header->problem, shape, header->adapter, header->program);
-    if (Matches(label)) journals.push_back({path, std::move(label)});
+    std::string label = LabelOf(header->problem, ShapeKey::Exactly(header->shape), header->adapter,
+                                header->program, {.inputs = header->criteria.inputs});
+    if (Matches(label)) journals.push_back({path, std::move(label), header->problem});
   }
   return journals;
 }

@@ -4,14 +4,16 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "hone/bench/commands/command.h"
+#include "hone/bench/commands/entry_pattern.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/cache/tuner_cache.h"
-#include "re2/re2.h"
 
 // How `bench cache` and `bench export` find entries and choose among them.
 
@@ -23,6 +25,7 @@ struct CacheEntry {
   TunerProgramKey program;
   std::optional<ShapeKey> shape;
   Decision decision;
+  std::shared_ptr<const Variant> variant;  // Null if the criteria are not known.
 
   // One line, which is also what patterns are matched against.
   std::string Label() const;
@@ -33,6 +36,7 @@ struct CacheEntry {
 struct JournalEntry {
   std::filesystem::path path;
   std::string label;
+  std::string problem;
 };
 
 // The entries whose labels contain a match of every pattern, in any letter case.
@@ -40,16 +44,22 @@ class CacheSelection {
  public:
   static absl::StatusOr<CacheSelection> Create(const std::vector<std::string>& patterns);
 
+  // From now on, each pattern must name an entry, as EntryPattern::Names has it.
+  void RequireWholeNames(std::set<std::string> problems) { problems_ = std::move(problems); }
+
   std::vector<CacheEntry> Entries(const TunerCache& cache) const;
+  // An entry with no shape and no choice for each variant, even one that has no decisions.
+  std::vector<CacheEntry> Variants(const TunerCache& cache) const;
   // Changes no file: a damaged one is an error.
   absl::StatusOr<std::vector<CacheEntry>> Entries(
       const std::vector<std::filesystem::path>& files) const;
   std::vector<JournalEntry> Journals(const CacheFolder& folder) const;
 
- private:
   bool Matches(const std::string& label) const;
 
-  std::vector<std::unique_ptr<RE2>> patterns_;
+ private:
+  std::vector<EntryPattern> patterns_;
+  std::optional<std::set<std::string>> problems_;
 };
 
 // A cache folder, or one decision file.

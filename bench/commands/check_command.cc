@@ -17,6 +17,7 @@
 #include "hone/backends/select.h"
 #include "hone/bench/commands/cache_selection.h"
 #include "hone/bench/commands/commands.h"
+#include "hone/bench/commands/output_file.h"
 #include "hone/bench/commands/problem_flags.h"
 #include "hone/bench/output/json_output.h"
 #include "hone/bench/output/result_formats.h"
@@ -24,6 +25,8 @@
 #include "hone/keys/key_text.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/tuner/autotuner.h"
+#include "hone/tuner/decisions/stored_decisions.h"
+#include "hone/tuner/decisions/variant_of.h"
 #include "hone/tuner/workers/worker_pool.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
@@ -45,6 +48,20 @@ struct Baseline {
   Choice winner;
   bool is_current = false;  // Whether it was stored for this very source and driver.
 };
+
+struct Comparison {
+  Bindings shape;
+  double stored_ms = 0;
+  Trial now;
+  bool passed = false;
+};
+
+void WriteComparison(JsonWriter& json, const Comparison& comparison) {
+  json.Object({{"shape", comparison.shape},
+               {"stored_ms", comparison.stored_ms},
+               {"now", comparison.now},
+               {"passed", comparison.passed}});
+}
 
 // A bare 0.1 could mean a tenth or a thousandth.
 absl::StatusOr<double> ParseMargin(std::string_view word) {
@@ -71,25 +88,51 @@ std::optional<Problem> ProblemAt(const ShapeKey& key, const Problem& given,
   return problem.ok() && ExactKey(problem->shape) == key ? std::optional(*problem) : std::nullopt;
 }
 
+// Whether the entry says how fast this problem once was on this device.
+bool IsEarlierResult(const CacheEntry& entry, const Problem& problem, const AdapterKey& adapter) {
+  AdapterKey theirs = entry.adapter.value_or(adapter);
+  theirs.vendor = adapter.vendor;
+  theirs.driver = adapter.driver;
+  if (entry.decision.problem != problem.name || !theirs.Covers(adapter)) return false;
+  if (!entry.variant) return true;
+  const Criteria& criteria = entry.variant->criteria;
+  // The same program under other tolerances has winners that this problem never had.
+  return criteria.objective.empty() && criteria.inputs.empty() &&
+         (entry.program != ProgramKey(problem, adapter.api) ||
+          criteria.reference == ReferenceFingerprint(problem, adapter.api));
+}
+
+// The decision that the problem's users get at its shape, among the entries.
+std::optional<Decision> CurrentDecision(const Problem& problem, const DeviceInfo& device,
+                                        const TunerCache& of_device) {
+  const CacheFolder no_journals("");
+  StoredDecisions stored(problem, device, CriteriaOf(problem, device.adapter.api, {}), no_journals);
+  stored.Add(of_device);
+  return stored.Find(ExactKey(problem.shape));
+}
+
 // An edited kernel or a new driver has no decision of its own, and those are what a check is for.
 // They are held to the best that was stored under the problem's name.
 absl::StatusOr<std::vector<Baseline>> FindBaselines(const CheckFlags& flags, const Problem& problem,
-                                                    const AdapterKey& adapter) {
+                                                    const DeviceInfo& device) {
+  const AdapterKey& adapter = device.adapter;
   HONE_ASSIGN_OR_RETURN(const std::vector<CacheEntry> entries, flags.cache.SelectedEntries());
   std::map<ShapeKey, Baseline> by_shape;
+  std::map<ShapeKey, TunerCache> of_device;
   for (const CacheEntry& entry : entries) {
-    const AdapterKey theirs = entry.adapter.value_or(adapter);
-    if (!entry.shape || entry.decision.problem != problem.name || theirs.api != adapter.api ||
-        theirs.name != adapter.name) {
-      continue;
-    }
+    if (!entry.shape || entry.decision.problem != problem.name) continue;
     const std::optional<Problem> shaped = ProblemAt(*entry.shape, problem, flags.problem);
     if (!shaped) continue;
-    const Baseline found = {*shaped, entry.decision.winner,
-                            theirs == adapter && entry.program == ProgramKey(*shaped, adapter.api)};
+    if (entry.adapter.value_or(adapter).Covers(adapter)) entry.AddTo(of_device[*entry.shape]);
+    if (!IsEarlierResult(entry, *shaped, adapter)) continue;
+    const Baseline found = {*shaped, entry.decision.winner};
     Baseline& kept = by_shape.try_emplace(*entry.shape, found).first->second;
-    if (found.is_current || (!kept.is_current && found.winner.time_ms < kept.winner.time_ms)) {
-      kept = found;
+    if (found.winner.time_ms < kept.winner.time_ms) kept = found;
+  }
+  for (auto& [shape, baseline] : by_shape) {
+    if (const auto current = CurrentDecision(baseline.problem, device, of_device[shape])) {
+      baseline.winner = current->winner;
+      baseline.is_current = true;
     }
   }
   std::vector<Baseline> baselines;
@@ -141,18 +184,24 @@ std::string Line(const Baseline& baseline, const Trial& trial, bool passed) {
 absl::Status Check(const CheckFlags& flags) {
   HONE_ASSIGN_OR_RETURN(const double margin, ParseMargin(flags.margin));
   HONE_ASSIGN_OR_RETURN(const T1Problem loaded, flags.problem.LoadWithSettings());
+  if (!flags.benchmark_out.empty()) {
+    std::vector<std::filesystem::path> inputs = flags.problem.Files();
+    inputs.emplace_back(flags.cache.file);
+    HONE_RETURN_IF_ERROR(CheckOutputFile("--benchmark-out", flags.benchmark_out, std::move(inputs),
+                                         flags.cache.cache_dir));
+  }
   const Problem& problem = loaded.problem;
   HONE_ASSIGN_OR_RETURN(const std::string selector,
                         flags.device.empty() ? loaded.settings.device : flags.device);
   HONE_ASSIGN_OR_RETURN(auto pool, WorkerPool::Create(selector, problem.Apis()));
   const DeviceInfo device = pool->device();
   pool.reset();
-  HONE_ASSIGN_OR_RETURN(const auto baselines, FindBaselines(flags, problem, device.adapter));
+  HONE_ASSIGN_OR_RETURN(const auto baselines, FindBaselines(flags, problem, device));
   if (!flags.json)
     std::cout << Printable(absl::StrCat(problem.name, " on ", Describe(device), "\n"));
 
   std::vector<BenchmarkResult> results;
-  std::vector<std::string> checks;
+  std::vector<Comparison> comparisons;
   int failures = 0;
   for (const Baseline& baseline : baselines) {
     const double limit = baseline.winner.time_ms * (1 + margin);
@@ -165,14 +214,12 @@ absl::Status Check(const CheckFlags& flags) {
     const bool passed = trial.ok() && trial.time_ms <= limit;
     failures += passed ? 0 : 1;
     results.push_back({problem.name, baseline.problem.shape, "winner", trial});
-    checks.push_back(JsonObject({{"shape", JsonOf(baseline.problem.shape)},
-                                 {"stored_ms", JsonOf(baseline.winner.time_ms)},
-                                 {"now", JsonOf(trial)},
-                                 {"passed", JsonOf(passed)}}));
+    comparisons.push_back({baseline.problem.shape, baseline.winner.time_ms, trial, passed});
     if (!flags.json) std::cout << Printable(Line(baseline, trial, passed)) << std::flush;
   }
   if (flags.json) {
-    std::cout << JsonObject({{"device", JsonOf(device)}, {"checks", JsonArray(checks)}}) << "\n";
+    std::cout << JsonText(
+        {{"device", device}, {"checks", JsonArray(comparisons, WriteComparison)}});
   }
   if (!flags.benchmark_out.empty()) {
     HONE_RETURN_IF_ERROR(ReplaceFile(flags.benchmark_out, GoogleBenchmarkText(device, results)));

@@ -1,14 +1,19 @@
+#include <iostream>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "hone/bench/commands/cache_commands.h"
 #include "hone/bench/commands/cache_selection.h"
+#include "hone/bench/commands/exported_entries.h"
 #include "hone/bench/commands/runs.h"
-#include "hone/bench/output/c_header.h"
+#include "hone/bench/header/c_header.h"
 #include "hone/bench/output/result_formats.h"
+#include "hone/bench/output/text_output.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -38,15 +43,26 @@ absl::StatusOr<std::string> FormatOf(const Flags& flags) {
   return ends(".csv") ? "csv" : "header";
 }
 
-absl::StatusOr<std::string> Text(const Flags& flags) {
-  HONE_ASSIGN_OR_RETURN(const std::string format, FormatOf(flags));
-  if (format == "header") {
-    HONE_ASSIGN_OR_RETURN(const std::vector<CacheEntry> entries, flags.SelectedEntries());
-    if (!entries.empty()) return CHeader(entries, flags.prefix);
+void PrintNotes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) std::cerr << "Note: " << Printable(note) << "\n";
+}
+
+absl::StatusOr<std::string> HeaderText(const Flags& flags) {
+  HONE_ASSIGN_OR_RETURN(const ExportedEntries exported, EntriesToExport(flags));
+  PrintNotes(exported.notes);
+  if (exported.entries.empty()) {
     return absl::NotFoundError(
         "no decision to export; `bench cache list` shows what is stored, and --format t4 or csv "
         "exports trials");
   }
+  HONE_ASSIGN_OR_RETURN(CHeader header, WriteCHeader(exported.entries, flags.prefix));
+  PrintNotes(header.notes);
+  return std::move(header.text);
+}
+
+absl::StatusOr<std::string> Text(const Flags& flags) {
+  HONE_ASSIGN_OR_RETURN(const std::string format, FormatOf(flags));
+  if (format == "header") return HeaderText(flags);
   if (format != "t4" && format != "csv") {
     return absl::InvalidArgumentError(
         absl::StrCat("unknown format ", format, Suggestion(format, {"header", "t4", "csv"})));

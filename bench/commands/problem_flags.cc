@@ -18,7 +18,8 @@ namespace {
 
 bool IsT1(const std::string& name) { return absl::EndsWithIgnoreCase(name, ".json"); }
 
-absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& changes) {
+absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& changes,
+                                  const FileReader& read = ReadFile) {
   const std::vector<std::string> builtins = BuiltinProblemNames();
   if (std::ranges::find(builtins, name) != builtins.end()) {
     absl::StatusOr<Problem> problem = BuiltinProblem(name, changes);
@@ -31,7 +32,7 @@ absl::StatusOr<Problem> LoadNamed(const std::string& name, const Bindings& chang
       return absl::InvalidArgumentError(
           absl::StrCat(name, " is a kernel; `bench init` writes a problem file for it"));
     }
-    HONE_ASSIGN_OR_RETURN(Problem problem, ReadProblem(name));
+    HONE_ASSIGN_OR_RETURN(Problem problem, ReadProblem(name, read));
     HONE_RETURN_IF_ERROR(At("--shape", problem.SetShape(changes)));
     return problem;
   }
@@ -100,13 +101,21 @@ absl::StatusOr<Problem> ProblemFlags::Load() const {
   return std::move(loaded.problem);
 }
 
-absl::StatusOr<T1Problem> ProblemFlags::LoadWithSettings() const {
+std::vector<std::filesystem::path> ProblemFlags::Files() const {
+  std::vector<std::filesystem::path> files;
+  LoadWithSettings([&](const std::filesystem::path& path, size_t max_bytes) {
+    return ReadFile(files.emplace_back(path), max_bytes);
+  }).IgnoreError();
+  return files;
+}
+
+absl::StatusOr<T1Problem> ProblemFlags::LoadWithSettings(const FileReader& read) const {
   HONE_ASSIGN_OR_RETURN(const Bindings changes, ParseAssignments("--shape", shape));
   T1Problem loaded;
   if (IsT1(name)) {
-    HONE_ASSIGN_OR_RETURN(loaded, ReadT1Problem(name, changes));
+    HONE_ASSIGN_OR_RETURN(loaded, ReadT1Problem(name, changes, read));
   } else {
-    HONE_ASSIGN_OR_RETURN(loaded.problem, LoadNamed(name, changes));
+    HONE_ASSIGN_OR_RETURN(loaded.problem, LoadNamed(name, changes, read));
   }
   std::vector<std::string>& names = loaded.problem.changes_result;
   for (const std::string& word : changes_result) {

@@ -1,6 +1,7 @@
 #ifndef HONE_BENCH_COMMANDS_PROBLEM_FLAGS_H_
 #define HONE_BENCH_COMMANDS_PROBLEM_FLAGS_H_
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,9 @@ struct ProblemFlags {
   // A built-in problem or a file, at the shape asked for.
   absl::StatusOr<Problem> Load() const;
   // Only a T1 file has settings.
-  absl::StatusOr<T1Problem> LoadWithSettings() const;
+  absl::StatusOr<T1Problem> LoadWithSettings(const FileReader& read = ReadFile) const;
+  // The problem's own file, and its sources, their includes and its data, as far as it loads.
+  std::vector<std::filesystem::path> Files() const;
   // Enough to count it, which a T1 file allows whatever its kernel is.
   absl::StatusOr<Problem> LoadSpace() const;
   absl::StatusOr<PlanFilter> Filter() const;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <iostream>
+#include <iterator>
 #include <set>
 #include <system_error>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "hone/bench/commands/output_file.h"
 #include "hone/cache/journal.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
@@ -95,13 +98,9 @@ absl::Status WriteOutput(const std::string& output, std::string_view text,
     std::cout << text;
     return absl::OkStatus();
   }
-  for (const std::string& word : flags.patterns) {
-    if (std::error_code ignored;
-        NamesFile(word) && std::filesystem::equivalent(word, output, ignored)) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(output, " is an input; give another --output"));
-    }
-  }
+  std::vector<std::filesystem::path> inputs = {flags.file};
+  std::ranges::copy_if(flags.patterns, std::back_inserter(inputs), NamesFile);
+  HONE_RETURN_IF_ERROR(CheckOutputFile("--output", output, std::move(inputs), flags.cache_dir));
   return ReplaceFile(output, text);
 }
 

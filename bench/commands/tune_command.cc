@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <memory>
 
@@ -8,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "hone/bench/commands/commands.h"
+#include "hone/bench/commands/output_file.h"
 #include "hone/bench/commands/problem_flags.h"
 #include "hone/bench/output/json_output.h"
 #include "hone/bench/output/result_formats.h"
@@ -245,6 +247,12 @@ absl::Status TuneOneShape(const T1Problem& loaded, const TuneFlags& flags,
 
 absl::Status RunTune(const TuneFlags& flags) {
   HONE_ASSIGN_OR_RETURN(const std::vector<T1Problem> problems, LoadEachShape(flags));
+  if (!flags.benchmark_out.empty()) {
+    std::vector<std::filesystem::path> inputs = flags.problem.Files();
+    inputs.insert(inputs.end(), flags.priors.begin(), flags.priors.end());
+    HONE_RETURN_IF_ERROR(CheckOutputFile("--benchmark-out", flags.benchmark_out, std::move(inputs),
+                                         flags.cache_dir));
+  }
   std::vector<Tuned> done;
   absl::Status failure;
   // A shape that fails does not stop the rest.

@@ -6,6 +6,10 @@ namespace hone {
 
 void WriteJson(JsonWriter& json, TrialStatus status) { json.Write(StatusName(status)); }
 
+void WriteJson(JsonWriter& json, const SpecializationIds& shader) {
+  json.Object({{"source", shader.source}, {"ids", shader.ids}});
+}
+
 void WriteJson(JsonWriter& json, const Trial& trial) {
   json.Object([&] {
     ForEachField(trial, [&](const TrialField& field, const auto& value) {

@@ -77,7 +77,11 @@ class Importer {
         table_.adapter = *std::move(adapter);
       } else if (key == "decisions" && node.is_table()) {
         for (const auto& [program, shapes] : *node.as_table()) {
-          HONE_RETURN_IF_ERROR(ImportProgram(RestoreBytes(program.str()), shapes));
+          HONE_RETURN_IF_ERROR(ImportSection({RestoreBytes(program.str()), ""}, shapes));
+        }
+      } else if (key == "variants" && node.is_table()) {
+        for (const auto& [program, variants] : *node.as_table()) {
+          HONE_RETURN_IF_ERROR(ImportVariants(RestoreBytes(program.str()), variants));
         }
       } else if (key != "format") {
         return Damaged(node, absl::StrCat(Quoted(key.str()),
@@ -88,15 +92,30 @@ class Importer {
     return absl::OkStatus();
   }
 
-  absl::Status ImportProgram(const std::string& program, const toml::node& shapes) {
+  absl::Status ImportVariants(const std::string& program, const toml::node& variants) {
+    if (!variants.is_table()) return Damaged(variants, "a program must be a table of variants");
+    for (const auto& [id, shapes] : *variants.as_table()) {
+      HONE_RETURN_IF_ERROR(ImportSection({program, RestoreBytes(id.str())}, shapes));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ImportSection(const std::pair<std::string, std::string>& name,
+                             const toml::node& shapes) {
     if (!shapes.is_table())
       return Damaged(shapes, "a program must be a table of decisions by shape");
     for (const auto& [text, node] : *shapes.as_table()) {
+      if (text == kAboutVariant && !name.second.empty()) {
+        const absl::StatusOr<Variant> variant = DecodeVariant(AsRecord(node));
+        if (!variant.ok()) return Damaged(node, variant.status().message());
+        table_.sections[name][std::string(kAboutVariant)] = {EncodeVariant(*variant), true};
+        continue;
+      }
       const absl::StatusOr<ShapeKey> shape = ShapeKey::Parse(RestoreBytes(text.str()));
       if (!shape.ok()) return Damaged(node, shape.status().message());
       const absl::StatusOr<Decision> decision = DecodeDecision(AsRecord(node));
       if (!decision.ok()) return Damaged(node, decision.status().message());
-      table_.decisions[program][shape->ToString()] = {EncodeDecision(*decision), true};
+      table_.sections[name][shape->ToString()] = {EncodeDecision(*decision), true};
     }
     return absl::OkStatus();
   }

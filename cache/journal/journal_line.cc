@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "hone/cache/storage/record.h"
+#include "hone/cache/storage/shared_records.h"
 #include "xxhash.h"
 
 namespace hone {
@@ -45,6 +46,7 @@ void VisitFields(H& header, auto& field) {
   field("program", header.program);
   field("adapter", header.adapter);
   field("shape", header.shape);
+  field("criteria", header.criteria);
 }
 
 template <RecordOf<Trial> T>
@@ -58,6 +60,7 @@ void VisitFields(T& trial, auto& field) {
   field("transient", trial.transient);
   field("timeout_s", trial.timeout_s);
   field("reference", trial.reference);
+  field("specialization_ids", trial.specialization_ids);
   field("compile_ms", trial.compile_ms);
   field("measure_ms", trial.measure_ms);
   field("elapsed_s", trial.elapsed_s);
@@ -87,7 +90,7 @@ constexpr std::string_view kCheckStart = R"(,"check":")";
 constexpr std::string_view kCheckEnd = R"("})";
 constexpr size_t kCheckDigits = 8;
 
-std::string HeaderStart() { return absl::StrCat(kFormatStart, kJournalFormat, R"(,"header":)"); }
+std::string HeaderStart(int format) { return absl::StrCat(kFormatStart, format, R"(,"header":)"); }
 
 std::string CheckOf(std::string_view text) {
   return absl::StrCat(
@@ -108,7 +111,9 @@ LineKind ReadResult(std::string_view text, std::vector<Record>& records) {
 
 }  // namespace
 
-std::string JournalLine(const JournalHeader& header) { return Line(HeaderStart(), header); }
+std::string JournalLine(const JournalHeader& header) {
+  return Line(HeaderStart(kJournalFormat), header);
+}
 std::string JournalLine(const Trial& trial) { return Line(kTrialStart, trial); }
 std::string JournalLine(const FinalRanking& verdict) { return Line(kVerdictStart, verdict); }
 
@@ -144,10 +149,12 @@ LineKind ReadJournalLine(std::string_view line, JournalContents& contents) {
   if (absl::ConsumePrefix(&text, kTrialStart)) return ReadResult(text, contents.trials);
   if (absl::ConsumePrefix(&text, kVerdictStart)) return ReadResult(text, contents.finals);
   JournalHeader header;
-  if (!absl::ConsumePrefix(&text, HeaderStart()) ||
+  const int format = JournalFormatOf(text).value_or(0);
+  if (format < 1 || !absl::ConsumePrefix(&text, HeaderStart(format)) ||
       !RecordReader(Syntax::kJson, text).Read(header)) {
     return LineKind::kDamaged;
   }
+  contents.sections.push_back({format, contents.trials.size(), header.criteria});
   contents.header = std::move(header);
   return LineKind::kHeader;
 }

@@ -11,7 +11,7 @@
 
 namespace hone {
 
-inline constexpr int kJournalFormat = 1;
+inline constexpr int kJournalFormat = 2;
 
 // {"KIND":{...},"check":"HASH"} and a line break.
 std::string JournalLine(const JournalHeader& header);

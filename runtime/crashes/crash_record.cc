@@ -40,7 +40,7 @@ absl::StatusOr<std::unique_ptr<CrashRecord>> CrashRecord::Open(const CacheFolder
                                                                bool forgive) {
   const std::filesystem::path folder =
       cache.root() / "crashes" /
-      Fingerprinter().Add(adapter.ToString()).Add(program.fingerprint()).Finish();
+      Fingerprinter().Add(adapter.WithoutSize().ToString()).Add(program.fingerprint()).Finish();
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
   std::vector<std::pair<std::filesystem::path, Lines>> deaths;

@@ -1,6 +1,7 @@
 #include "hone/runtime/dispatch/router.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,6 +9,7 @@
 #include "hone/problem/problem_keys.h"
 #include "hone/runtime/safe_search.h"
 #include "hone/tuner/decisions/default_config.h"
+#include "hone/tuner/decisions/variant_of.h"
 #include "hone/tuner/executable.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -18,6 +20,17 @@ namespace {
 // To forget a miss costs only its line in the log, should it come again.
 constexpr size_t kMostMissesKept = 4096;
 
+// In the order of KnownChoices::Origin.
+constexpr std::array kCounterOfOrigin = {&Counters::winners, &Counters::runners_up,
+                                         &Counters::nearest_shapes, &Counters::defaults};
+
+// Each start of an application copies other values, but they all stand for the same inputs.
+DispatchOptions WithInputsNamed(DispatchOptions options) {
+  std::string& name = options.tuning.names.inputs;
+  if (options.copy_inputs && name.empty()) name = kCopiedInputs;
+  return options;
+}
+
 }  // namespace
 
 Router::Router(const Problem& problem, Device& device, const CallForm& form,
@@ -25,12 +38,15 @@ Router::Router(const Problem& problem, Device& device, const CallForm& form,
     : problem_(problem),
       device_(device),
       form_(form),
-      options_(std::move(options)),
+      options_(WithInputsNamed(std::move(options))),
       folder_(*options_.tuning.cache_dir),
       log_(options_.log),
       kernels_(device, BinaryCache(folder_.BinariesFolder()), options_.most_kernels, log_),
       table_(table),
-      choices_(problem, form.shape_names(), device.info().adapter, folder_),
+      choices_(
+          StoredDecisions(problem, device.info(),
+                          CriteriaOf(problem, device.info().adapter.api, options_.tuning), folder_),
+          form.shape_names()),
       routes_(problem, form) {}
 
 absl::Status Router::LoadDecisions() {
@@ -48,16 +64,10 @@ void Router::ReleaseKernels() {
   kernels_.Clear();
 }
 
-CallShape Router::Describe(Bindings shape) const {
-  return {.constants = Constants(shape, FactsOf(device_.info())),
-          .bucket = BucketKey(problem_, shape),
-          .values = std::move(shape)};
-}
-
 absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& arguments,
                              Row& row) {
   HONE_ASSIGN_OR_RETURN(Bindings named, form_.Shape(values));
-  const CallShape shape = Describe(std::move(named));
+  const CallShape shape = choices_.Describe(std::move(named));
   row = {};
   bool has_output = false;
   for (size_t position = 0; position < problem_.arguments.size(); ++position) {
@@ -89,7 +99,7 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
 absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& arguments,
                                 const Row& sizes) {
   std::unique_lock lock(mutex_);
-  if (choices_.IsTuned(shape) || (!Tunes(options_.policy) && choices_.HasExactDecision(shape))) {
+  if (choices_.IsTuned(shape) || (!Tunes(options_.policy) && choices_.HasDecision(shape))) {
     return absl::OkStatus();
   }
   // The shape comes back here when a search has ended, since its row is provisional.
@@ -155,13 +165,13 @@ void Router::Tune(const CallShape& shape, Inputs inputs) {
   }
   if (tuning->config) {
     // Here, so that no call has to wait for the compiler.
-    Build(Describe(problem.shape).constants, *tuning->config).IgnoreError();
+    Build(choices_.Describe(problem.shape).constants, *tuning->config).IgnoreError();
   } else {
     NoteFailedTuning(shape.values,
                      absl::StrCat("no configuration won; see ", tuning->journal.string()));
   }
   const std::scoped_lock lock(mutex_);
-  choices_.Add(problem.shape, tuning->result);
+  if (choices_.Add(problem.shape, tuning->result)) table_.ForgetIf([](auto) { return true; });
   forget_provisional_rows();
 }
 
@@ -205,8 +215,9 @@ absl::Status Router::Choose(const CallShape& shape, Row& row) {
       if (gave_up || refusal.ok()) refusal = At(ToString(config), executable.status());
       return gave_up;
     }
-    log_.Count(origin);
-    const bool is_own = origin == &Counters::winners || origin == &Counters::runners_up;
+    log_.Count(kCounterOfOrigin[static_cast<size_t>(origin)]);
+    const bool is_own =
+        origin == KnownChoices::Origin::kWinner || origin == KnownChoices::Origin::kRunnerUp;
     routes_.Fill(*executable, config, !is_own || !is_tuned, row);
     return true;
   });

@@ -17,13 +17,13 @@
 #include "hone/problem/problem.h"
 #include "hone/runtime/dispatch/call_form.h"
 #include "hone/runtime/dispatch/kernel_store.h"
-#include "hone/runtime/dispatch/known_choices.h"
 #include "hone/runtime/dispatch/route.h"
 #include "hone/runtime/dispatch/route_store.h"
 #include "hone/runtime/dispatch/search_queue.h"
 #include "hone/runtime/dispatch_options.h"
 #include "hone/runtime/lookup/miss_log.h"
 #include "hone/runtime/lookup/word_table.h"
+#include "hone/tuner/decisions/known_choices.h"
 
 namespace hone {
 
@@ -54,7 +54,6 @@ class Router {
     std::string explanation;
   };
 
-  CallShape Describe(Bindings shape) const;
   absl::Status HandleMiss(const CallShape& shape, const Arguments& arguments, const Row& sizes);
   absl::StatusOr<Inputs> CopyInputs(std::span<const KernelArgument> arguments, const Row& sizes);
   void Tune(const CallShape& shape, Inputs inputs);

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cstdlib>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hone/bench/commands/cache_commands.h"
@@ -81,6 +83,41 @@ TEST_F(CacheCommandsTest, PruneRemovesOnlyWhatItIsToldTo) {
   Bench({"cache", "prune", "--binaries"});
   EXPECT_EQ(binaries.SizeInBytes(), 0);
   EXPECT_EQ(Bench({"cache", "list"}), saxpy);
+}
+
+TEST_F(CacheCommandsTest, PruneTakesNoNeighbourOfWhatItNames) {
+  const AdapterKey cpu = {Api::kOpenCl, "Acme", "pthread saxpy", "570.1"};
+  for (const char* problem : {"gemm_v2", "gemm-v3", "my gemm"}) Store(cpu, problem, 1);
+  for (const int n : {70, 700}) {
+    const JournalHeader header{"blur", "blur", SampleAdapter(), {{"n", n}}};
+    ASSERT_OK(Journal::Open(folder_.JournalPath(header), header));
+  }
+  const auto lines_of = [&](const std::string& pattern) {
+    return std::ranges::count(Bench({"cache", "prune", pattern, "--dry-run"}), '\n');
+  };
+  for (const auto& [pattern, lines] : std::vector<std::pair<std::string, int>>{{"gemm", 4},
+                                                                               {"problem=gemm", 4},
+                                                                               {"gemm.*", 8},
+                                                                               {"saxpy", 2},
+                                                                               {"read", 0},
+                                                                               {"name", 0},
+                                                                               {"pthread", 6},
+                                                                               {"n=70", 1},
+                                                                               {"n<=8", 6},
+                                                                               {"driver=570", 6},
+                                                                               {"driver=57", 0},
+                                                                               {"model 2", 2}}) {
+    EXPECT_EQ(lines_of(pattern), lines) << pattern;
+  }
+}
+
+TEST_F(CacheCommandsTest, ExportWritesOverNoFileThatItReadsAndNoneOfTheCaches) {
+  const std::string decisions = scratch_ + "/decisions.txt";
+  Bench({"cache", "merge", "--into", decisions, "--match", "Model 1"});
+  std::filesystem::create_symlink(decisions, scratch_ + "/link.h");
+  Bench({"export", "--file", decisions, "--output", scratch_ + "/link.h"}, 2);
+  Bench({"export", "--output", folder_.JournalFiles().front()}, 2);
+  EXPECT_OK(TunerCache::Load(decisions));
 }
 
 TEST_F(CacheCommandsTest, MergeCarriesOneDevicesDecisionsToAnotherCache) {

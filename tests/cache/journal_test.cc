@@ -128,7 +128,7 @@ TEST_F(JournalTest, ANewerFormatOrAnotherProgramIsLeftAlone) {
   Write({Timed(1)});
   header_.program = "other";
   EXPECT_THAT(Journal::Open(path_, header_), FailsWith("another program"));
-  const std::string newer = R"({"hone_journal":2,"header":[]})";
+  const std::string newer = R"({"hone_journal":3,"header":[]})";
   ASSERT_OK(ReplaceFile(path_, newer));
   EXPECT_THAT(Journal::Open(path_, header_), FailsWith("upgrade hone"));
   EXPECT_EQ(Contents(path_), newer);

@@ -115,7 +115,7 @@ TEST_F(TunerCacheTest, EachDamagedFileIsSetAsideWhole) {
 }
 
 TEST_F(TunerCacheTest, ANewerFormatOrAFolderIsNeverReplaced) {
-  const std::string newer = "a = 'new'\n[hone]\nformat = 2\n";
+  const std::string newer = "a = 'new'\n[hone]\nformat = 3\n";
   ASSERT_OK(ReplaceFile(path_, newer));
   EXPECT_THAT(TunerCache::LoadOrSetAside(path_), FailsWith("upgrade hone"));
   EXPECT_THAT(With("a", 1).Save(path_), FailsWith("upgrade hone"));

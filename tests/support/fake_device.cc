@@ -82,7 +82,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> FakeDevice::Compile(const KernelSource& 
     if (name == "MODE") kernel->mode = value;
     if (name == "TIME") kernel->time_us = std::stoi(value);
   }
-  if (source.name == "clock_probe") kernel->mode = source.name;
+  if (source.name == "clock_probe" || source.name == "control") kernel->mode = "clock_probe";
   if (kernel->mode == "leaky") {
     // Its first four compiles leak next to nothing, and its ninth would be one too many.
     static std::atomic<int> leaks = 0;

@@ -26,22 +26,22 @@ absl::StatusOr<Bindings> FirstValid(const SearchSpace& definition, const Binding
   return space.Bind(sample.front());
 }
 
-// The space without what depends on the shape or the device.
-SearchSpace Unconditional(const Problem& problem, const Bindings& constants) {
+}  // namespace
+
+SearchSpace Unconditional(const Problem& problem, const Bindings& constants,
+                          const Bindings& config) {
   SearchSpace space = problem.space;
   std::erase_if(space.constraints, [&](const Expression& constraint) {
     return std::ranges::any_of(constraint.names(),
                                [&](const std::string& name) { return constants.contains(name); });
   });
   for (Parameter& parameter : space.parameters) {
-    const auto value = problem.defaults.find(parameter.name);
-    if (parameter.values.names().empty() || value == problem.defaults.end()) continue;
+    const auto value = config.find(parameter.name);
+    if (parameter.values.names().empty() || value == config.end()) continue;
     parameter.values = Expression::Literal(Value::List{value->second});
   }
   return space;
 }
-
-}  // namespace
 
 absl::StatusOr<std::optional<Bindings>> DeclaredDefault(const Problem& problem,
                                                         const Bindings& constants) {
@@ -49,7 +49,8 @@ absl::StatusOr<std::optional<Bindings>> DeclaredDefault(const Problem& problem,
   const absl::StatusOr<Bindings> config = FirstValid(problem.space, constants, problem.defaults);
   if (config.ok()) return *config;
   const absl::Status anywhere =
-      FirstValid(Unconditional(problem, constants), constants, problem.defaults).status();
+      FirstValid(Unconditional(problem, constants, problem.defaults), constants, problem.defaults)
+          .status();
   if (anywhere.ok()) return std::nullopt;
   return At(absl::StrCat(problem.defaults_origin.empty() ? problem.name : problem.defaults_origin,
                          ": the defaults are not a valid configuration"),

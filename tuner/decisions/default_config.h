@@ -8,6 +8,11 @@
 
 namespace hone {
 
+// The space without what depends on the shape or the device. A parameter whose values do has its
+// value in `config`.
+SearchSpace Unconditional(const Problem& problem, const Bindings& constants,
+                          const Bindings& config);
+
 // The problem's [defaults], completed with the first valid values of what they leave out. None if
 // there are none, or if this shape or device rules them out; an error if every one would.
 absl::StatusOr<std::optional<Bindings>> DeclaredDefault(const Problem& problem,

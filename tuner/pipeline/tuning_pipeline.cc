@@ -8,10 +8,13 @@
 #include "hone/problem/plan.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/problem/validate.h"
-#include "hone/tuner/decisions/decisions.h"
 #include "hone/tuner/decisions/default_config.h"
+#include "hone/tuner/decisions/known_choices.h"
+#include "hone/tuner/decisions/revision.h"
+#include "hone/tuner/decisions/variant_of.h"
 #include "hone/tuner/evaluators/weighted_evaluator.h"
 #include "hone/tuner/executable.h"
+#include "hone/tuner/pipeline/outage_filter.h"
 #include "hone/tuner/pipeline/verification_plan.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/search/bucket_shapes.h"
@@ -97,6 +100,16 @@ TuneOptions TuneOptionsFor(const AutoTuningConfig& config, absl::Time started) {
           .started = started};
 }
 
+// Those of the configurations whose last trial is ok.
+std::vector<Bindings> ThoseThatWorked(std::vector<Bindings> configs,
+                                      const std::vector<Trial>& trials) {
+  std::erase_if(configs, [&](const Bindings& config) {
+    const auto last = std::ranges::find(trials.rbegin(), trials.rend(), config, &Trial::config);
+    return last == trials.rend() || !last->ok();
+  });
+  return configs;
+}
+
 }  // namespace
 
 absl::Status RequireSource(const Problem& problem, Api api) {
@@ -134,6 +147,7 @@ TuningPipeline::TuningPipeline(Problem problem, std::vector<Bindings> shapes,
       config_(config),
       device_(std::move(device)),
       cache_(std::move(cache)),
+      criteria_(CriteriaOf(problem_, device_.adapter.api, config)),
       options_(TuneOptionsFor(config, started)) {}
 
 Bindings TuningPipeline::ConstantsAt(const Bindings& shape) const {
@@ -156,13 +170,14 @@ absl::Status TuningPipeline::PrepareSearch() {
   header_ = {.problem = problem_.name,
              .program = ProgramKey(problem_, device_.adapter.api).fingerprint(),
              .adapter = device_.adapter,
-             .shape = problem_.shape};
+             .shape = problem_.shape,
+             .criteria = criteria_};
   // Weighted times compare with no other journal's. No shape value can have this name.
   for (size_t index = 0; index < config_.shapes.size(); ++index) {
     header_.shape[absl::StrCat("weight of ", ToString(shapes_[index]))] =
         config_.shapes[index].weight;
   }
-  HONE_ASSIGN_OR_RETURN(journal_, Journal::Open(cache_.JournalPath(header_), header_));
+  HONE_ASSIGN_OR_RETURN(journal_, cache_.OpenJournal(header_));
   options_.journal = journal_.get();
   return absl::OkStatus();
 }
@@ -227,34 +242,61 @@ absl::StatusOr<TuneResult> TuningPipeline::SearchWith(Strategy& strategy, Evalua
   return Tune(*space_, strategy, weighted, options_);
 }
 
-absl::StatusOr<Bindings> TuningPipeline::Recall() const {
-  HONE_ASSIGN_OR_RETURN(const TunerCache decisions, cache_.LoadDecisions(device_.adapter));
-  for (Bindings& config : StoredChoices(decisions, ProgramKey(problem_, device_.adapter.api),
-                                        problem_, problem_.shape, FactsOf(device_))) {
-    if (config_.filter.Admits(config)) return std::move(config);
+absl::Status TuningPipeline::Recall(StoredDecisions stored, Tuning& tuning) const {
+  KnownChoices choices(std::move(stored), {});
+  const CallShape shape = choices.Describe(problem_.shape);
+  const auto take = [&](const Bindings& config, KnownChoices::Origin origin) {
+    if (origin == KnownChoices::Origin::kDefault || config_.filter.Admits(config)) {
+      tuning.config = config;
+    }
+    return tuning.config.has_value();
+  };
+  if (choices.OfferDecided(shape, take) || choices.OfferDefault(shape, take))
+    return absl::OkStatus();
+  HONE_ASSIGN_OR_RETURN(const Bindings failed, DefaultConfig(problem_, shape.constants));
+  tuning.result.notes.push_back(absl::StrCat("The default, ", ToString(failed),
+                                             ", failed in tuning, ",
+                                             "and no verified configuration fits this shape."));
+  return absl::OkStatus();
+}
+
+void TuningPipeline::Store(StoredDecisions& stored, Tuning& tuning) const {
+  const SearchScope scope =
+      config_.filter.empty() ? SearchScope::kWholeSpace : SearchScope::kPartOfSpace;
+  const Revision revision = Revise(stored, problem_.shape, tuning.result, scope);
+  const absl::Status saved = SaveRevision(stored, revision, problem_.shape, tuning.result, scope);
+  tuning.stored = saved.ok() && revision.stores_winner;
+  // The search has been paid for, so its result is returned even if it cannot be kept.
+  std::vector<std::string>& notes = tuning.result.notes;
+  if (!saved.ok()) {
+    return notes.push_back(absl::StrCat("The decision could not be stored: ", saved.message()));
   }
-  return DefaultConfig(problem_, ConstantsAt(problem_.shape));
+  notes.insert(notes.end(), revision.notes.begin(), revision.notes.end());
 }
 
 absl::StatusOr<Tuning> TuningPipeline::Run(Evaluator& evaluator) {
   Tuning tuning = {.device = device_, .started = options_.started};
+  const bool stores = config_.store_decision && config_.shapes.empty();
+  StoredDecisions stored(problem_, device_, criteria_, cache_);
+  absl::StatusOr<TunerCache> decisions = TunerCache();
+  if (stores || !config_.enabled) decisions = cache_.LoadDecisions(device_.adapter);
+  // A search can do without them, and hears of the cause when it comes to store its result.
+  if (decisions.ok()) stored.Add(*std::move(decisions));
   if (!config_.enabled) {
-    HONE_ASSIGN_OR_RETURN(tuning.config, Recall());
+    HONE_RETURN_IF_ERROR(decisions.status());
+    HONE_RETURN_IF_ERROR(Recall(std::move(stored), tuning));
     return tuning;
   }
+  const std::vector<Bindings> incumbents = stored.Incumbents(problem_.shape);
+  if (options_.verification && config_.filter.empty())
+    options_.verification->incumbents = incumbents;
   tuning.space_size = space_->size();
   tuning.journal = cache_.JournalPath(header_);
-  HONE_ASSIGN_OR_RETURN(tuning.result, Search(evaluator));
+  OutageFilter filtered(evaluator, problem_.shape,
+                        ThoseThatWorked(incumbents, journal_->earlier().trials));
+  HONE_ASSIGN_OR_RETURN(tuning.result, Search(filtered));
   if (tuning.result.best) tuning.config = tuning.result.best->config;
-  if (!config_.store_decision || !config_.filter.empty() || !config_.shapes.empty()) return tuning;
-
-  // The search has been paid for, so its result is returned even if it cannot be kept.
-  const absl::Status stored = StoreResult(cache_, problem_, device_, tuning.result);
-  tuning.stored = stored.ok() && tuning.config;
-  if (!stored.ok()) {
-    tuning.result.notes.push_back(
-        absl::StrCat("The decision could not be stored: ", stored.message()));
-  }
+  if (stores) Store(stored, tuning);
   return tuning;
 }
 

@@ -19,6 +19,7 @@
 #include "hone/problem/problem.h"
 #include "hone/space/space.h"
 #include "hone/tuner/auto_tuning_config.h"
+#include "hone/tuner/decisions/stored_decisions.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/tune.h"
 #include "hone/tuner/tuning.h"
@@ -58,13 +59,16 @@ class TuningPipeline {
   absl::StatusOr<TuneResult> Search(Evaluator& evaluator);
   absl::StatusOr<TuneResult> SearchWith(Strategy& strategy, Evaluator& evaluator);
   std::vector<Prior> GatherPriors() const;
-  absl::StatusOr<Bindings> Recall() const;
+  // What to run without a search.
+  absl::Status Recall(StoredDecisions stored, Tuning& tuning) const;
+  void Store(StoredDecisions& stored, Tuning& tuning) const;
 
   const Problem problem_;
   const std::vector<Bindings> shapes_;  // The problem's, or the weighted ones.
   const AutoTuningConfig& config_;
   const DeviceInfo device_;
   const CacheFolder cache_;
+  const Criteria criteria_;
   TuneOptions options_;
 
   // Empty if tuning is disabled.

@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/executable.h"
+#include "hone/tuner/profiler/constant_ids.h"
+#include "hone/tuner/profiler/control_kernel.h"
 #include "hone/tuner/profiler/reference_choice.h"
 #include "hone/tuner/timing/trial_timer.h"
 #include "hone/util/errors.h"
@@ -64,6 +66,7 @@ class Profiler::ProfileRun {
 
   absl::StatusOr<Outcome> Run(uint64_t workload_id) {
     for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
+    if (request_.kind == Request::Kind::kControl) return RunControl();
     if (!CompileAll()) return Conclude();
     supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
     HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
@@ -124,6 +127,22 @@ class Profiler::ProfileRun {
     return Compile(
         [this](const KernelSource& source) { return profiler_.recent_kernels_.Compile(source); },
         *plan);
+  }
+
+  Outcome RunControl() {
+    supervisor_.Begin(Phase::kCompiling, CompileTimeout());
+    control_ = ControlKernel::Create(device_);
+    if (!control_.ok()) {
+      Fail(control_.status(), TrialStatus::kCompileFailed, outcome_.trials.front());
+      return Conclude();
+    }
+    turn_ = supervisor_.WaitForTurn(exclusive_, "");
+    if (turn_.cancelled) return {};
+    const std::scoped_lock lock(profiler_.queue_lock_);
+    const Command launch = control_->Launch();
+    const absl::Status ran = Runner(Phase::kRunning, LaunchTimeout())({&launch, 1}).status();
+    if (!ran.ok()) FailOnDevice(ran, outcome_.trials.front());
+    return Conclude();
   }
 
   // Whether the request goes on after one of its configurations has failed in this way.
@@ -309,6 +328,9 @@ class Profiler::ProfileRun {
     outcome_.conditions = timer.conditions();
     for (size_t index = 0; index < estimates.size(); ++index) {
       Record(estimates[index], outcome_.trials[index]);
+      if (TraitsOf(device_.info().adapter.api).specializes) {
+        outcome_.trials[index].specialization_ids = ConstantIdsOf(executables_[index]);
+      }
     }
     return absl::OkStatus();
   }
@@ -335,6 +357,7 @@ class Profiler::ProfileRun {
   bool exclusive_;
 
   std::shared_ptr<Verifier> verifier_;
+  absl::StatusOr<ControlKernel> control_;
   std::vector<Executable> executables_;
   std::vector<BoundExecutable> candidates_;
   Turn turn_;
