@@ -20,6 +20,7 @@
 #include "hone/cache/journal.h"
 #include "hone/cache/recordings/csv_recording.h"
 #include "hone/cache/recordings/json_recording.h"
+#include "hone/cache/recordings/ktt_table.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
@@ -83,6 +84,7 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
       if (!adapter.name.empty()) {
         details.device = absl::StrCat(adapter.name, " (", ApiName(adapter.api), ", driver ",
                                       adapter.driver, ")");
+        details.api = TraitsOf(adapter.api).title;
       }
       return std::move(journal.trials);
     }
@@ -91,6 +93,7 @@ absl::StatusOr<std::vector<Trial>> ReadEveryTrial(const std::filesystem::path& p
   const absl::StatusOr<std::string> text = TableText(std::move(bytes));
   if (!text.ok()) return At(path.string(), text.status());
   if (LooksLikeJson(*text)) return ParseJsonRecording(*text, path.string(), details);
+  if (LooksLikeKttTable(*text)) return ParseKttTable(*text, path.string(), details);
   return ParseCsvRecording(*text, path.string());
 }
 

@@ -14,8 +14,9 @@
 
 namespace hone {
 
-// The trials of a journal, or of a CSV table, T4 results or a Kernel Tuner cache, which may be
-// gzipped. Where a configuration recurs, its last trial stands. A file with no trials is an error.
+// The trials of a journal, or of a CSV table, T4 results, KTT's results or a Kernel Tuner cache,
+// which may be gzipped. A row that cannot be read is left out with a warning. Where a configuration
+// recurs, its last trial stands. A file with no trials is an error.
 absl::StatusOr<std::vector<Trial>> ReadRecording(const std::filesystem::path& path,
                                                  RecordingDetails* details = nullptr);
 

@@ -15,6 +15,7 @@ struct RecordingDetails {
   std::string device;
   Bindings shape;
   std::vector<FinalRanking> finals;
+  std::string api;  // Such as "OpenCL".
 };
 
 }  // namespace hone

@@ -1,5 +1,6 @@
 #include "hone/problem/t1_file.h"
 
+#include "absl/log/log.h"
 #include "hone/problem/t1/field.h"
 #include "hone/problem/t1/kernel.h"
 #include "hone/problem/t1/search.h"
@@ -84,16 +85,16 @@ void CheckOuterKeys(const T1Field& file) {
     file.Fail("holds results, not a problem; `bench report` and `bench replay` read those");
   }
   // BenchmarkConfig and Misc are free-form, and no tuner reads them.
-  file.AllowKeys({"General", "ConfigurationSpace", "KernelSpecification", "Search", "Budget",
-                  "BenchmarkConfig", "$schema"});
-  file["General"].AllowKeys(
-      {"BenchmarkName", "FormatVersion", "LoggingLevel", "TimeUnit", "OutputFile", "OutputFormat"});
+  file.AllowKeys({"General", "ConfigurationSpace", "KernelSpecification", "Search", "Budget"},
+                 {"BenchmarkConfig", "$schema"});
+  file["General"].AllowKeys({}, {"BenchmarkName", "FormatVersion", "LoggingLevel", "TimeUnit",
+                                 "OutputFile", "OutputFormat"});
   file.Required("ConfigurationSpace").AllowKeys({"TuningParameters", "Conditions"});
   file["KernelSpecification"].AllowKeys(
-      {"Language",   "KernelName",     "KernelFile", "CompilerOptions",    "Device",
-       "GlobalSize", "GlobalSizeType", "LocalSize",  "ProblemSize",        "GridDivX",
-       "GridDivY",   "GridDivZ",       "Arguments",  "ReferenceArguments", "SharedMemory",
-       "Stream",     "Profiling",      "Misc",       "SimulationInput",    "BenchmarkName"});
+      {"Language", "KernelName", "KernelFile", "CompilerOptions", "Device", "GlobalSize",
+       "GlobalSizeType", "LocalSize", "ProblemSize", "GridDivX", "GridDivY", "GridDivZ",
+       "Arguments", "ReferenceArguments", "SharedMemory", "SimulationInput"},
+      {"Stream", "Profiling", "Misc", "BenchmarkName"});
 }
 
 absl::StatusOr<T1Problem> Read(const T1Field& file, const Bindings& changes, bool space_only) {
@@ -107,20 +108,21 @@ absl::StatusOr<T1Problem> Read(const T1Field& file, const Bindings& changes, boo
   ReadShape(kernel["ProblemSize"], problem);
   ReadParameters(parameters, problem);
   for (const T1Field& condition : file["ConfigurationSpace"]["Conditions"].Items(kMaxConstraints)) {
-    condition.AllowKeys({"Expression", "Parameters"});  // The list is often wrong, and not needed.
+    condition.AllowKeys({"Expression"},
+                        {"Parameters"});  // The list is often wrong, and not needed.
     problem.space.constraints.push_back(condition.Required("Expression").Formula());
   }
   HONE_RETURN_IF_ERROR(reading.malformed);
   HONE_RETURN_IF_ERROR(problem.SetShape(changes));
   HONE_RETURN_IF_ERROR(Validate(problem));
 
-  T1Problem result = {problem};
-  if (kernel) ReadT1Kernel(kernel, problem);
+  T1Problem result = {problem, {.notes = reading.notes}};
+  if (space_only) return result;
+
+  ReadT1Kernel(kernel, problem);
   const absl::StatusOr<std::string> device = ReadDevice(kernel["Device"], problem);
   T1Search search(file);
   HONE_RETURN_IF_ERROR(reading.malformed);
-  if (space_only) return result;
-
   HONE_RETURN_IF_ERROR(reading.cannot_run);
   HONE_RETURN_IF_ERROR(Validate(problem));
   HONE_RETURN_IF_ERROR(DropImpossibleDefaults(parameters, problem));
@@ -139,11 +141,7 @@ absl::StatusOr<T1Problem> Open(const std::filesystem::path& path, const Bindings
   HONE_ASSIGN_OR_RETURN(const std::string text, ReadProblemText(path, read));
   const JsonDocument document = ParseJson(text);
   HONE_RETURN_IF_ERROR(At(path.string(), document.status));
-  const FileReader nothing = [](const auto& /*path*/, size_t /*max_bytes*/) {
-    return absl::NotFoundError("not needed");
-  };
-  T1Reading reading = {path, space_only ? nothing : read};
-  if (space_only) reading.cannot_run = absl::CancelledError();  // Spares it computing references.
+  T1Reading reading = {path, read};
   return Read(T1Field(document.root, reading), changes, space_only);
 }
 
@@ -157,6 +155,7 @@ absl::StatusOr<T1Problem> ReadT1Problem(const std::filesystem::path& path, const
 absl::StatusOr<Problem> ReadT1Space(const std::filesystem::path& path, const Bindings& changes,
                                     const FileReader& read) {
   HONE_ASSIGN_OR_RETURN(T1Problem file, Open(path, changes, read, /*space_only=*/true));
+  for (const std::string& note : file.settings.notes) LOG(WARNING) << "Note: " << note;
   return std::move(file.problem);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <string_view>
 #include <thread>
 
@@ -25,8 +24,7 @@ const char* Invalidity(TrialStatus status) {
     case TrialStatus::kWrongOutput:
     case TrialStatus::kOutOfBounds:
       return "correctness";
-    case TrialStatus::kTimedOut:
-      return "timeout";
+    case TrialStatus::kTimedOut:  // T4 has the word "timeout", but KTT refuses a file with it.
     case TrialStatus::kLaunchFailed:
     case TrialStatus::kCrashed:
       break;
@@ -35,18 +33,24 @@ const char* Invalidity(TrialStatus status) {
 }
 
 void WriteT4Times(JsonWriter& json, const Trial& trial) {
-  // The schema has the first name, and Kernel Tuner's tools read the second.
+  // The schema has the first name, and Kernel Tuner's tools read the second. KTT needs `framework`,
+  // `validation` and a runtime, even for a failure.
   json.Object({{"compilation_time", trial.compile_ms},
                {"compilation", trial.compile_ms},
                {"benchmark", trial.measure_ms},
-               {"runtimes", std::span(&trial.time_ms, trial.ok() ? 1 : 0)}});
+               {"framework", 0},
+               {"search_algorithm", 0},
+               {"validation", 0},
+               {"runtimes", std::array{trial.ok() ? trial.time_ms : 0}}});
 }
 
 void WriteT4Measurements(JsonWriter& json, const Trial& trial) {
   json.Array([&] {
-    if (trial.ok()) json.Object({{"name", "time"}, {"unit", "ms"}, {"value", trial.time_ms}});
+    // KTT takes the first for the time, and the others for counters, which have a type.
+    if (trial.ok() || !trial.measurements.empty())
+      json.Object({{"name", "time"}, {"unit", "ms"}, {"value", trial.time_ms}});
     for (const auto& [name, value] : trial.measurements) {
-      json.Object({{"name", name}, {"unit", ""}, {"value", value}});
+      json.Object({{"name", name}, {"unit", ""}, {"type", "Double"}, {"value", value}});
     }
   });
 }
@@ -68,7 +72,9 @@ void WriteT4Result(JsonWriter& json, const Trial& trial) {
     return [write, &trial](JsonWriter& writer) { write(writer, trial); };
   };
   json.BreakLine();
-  json.Object({{"configuration", trial.config},
+  // KTT needs a timestamp, but a journal keeps no time of day.
+  json.Object({{"timestamp", ""},
+               {"configuration", trial.config},
                {"times", part(WriteT4Times)},
                {"invalidity", Invalidity(trial.status)},
                {"correctness", trial.ok() ? 1 : 0},
@@ -84,6 +90,9 @@ std::string T4Text(const Run& run) {
     json.Object({{"timeunit", "milliseconds"},
                  {"problem", run.details.problem},
                  {"device", run.details.device},
+                 {"compute_api", run.details.api},
+                 {"platform", ""},
+                 {"timestamp", ""},
                  {"shape", run.details.shape}});
   };
   return JsonText({{"schema_version", "1.0.0"},

@@ -71,4 +71,16 @@ absl::Status CsvReader::Next(std::vector<std::string>& fields) {
   return absl::OkStatus();
 }
 
+size_t MostRows(size_t named_columns) {
+  constexpr size_t kMaxRows = 5'000'000;
+  constexpr size_t kMaxParameterCells = 50'000'000;
+  return std::min(kMaxRows, kMaxParameterCells / std::max<size_t>(named_columns, 1));
+}
+
+absl::Status TooManyRows(size_t named_columns) {
+  return absl::InvalidArgumentError(absl::StrCat("more rows than the limit of ",
+                                                 MostRows(named_columns), " for ", named_columns,
+                                                 " parameters"));
+}
+
 }  // namespace hone

@@ -34,6 +34,11 @@ class CsvReader {
   size_t lines_passed_ = 0;
 };
 
+// As trials, rows take 50 times their text, so a table with this many parameters and measurements
+// may have only so many.
+size_t MostRows(size_t named_columns);
+absl::Status TooManyRows(size_t named_columns);
+
 }  // namespace hone
 
 #endif  // HONE_CACHE_RECORDINGS_CSV_H_

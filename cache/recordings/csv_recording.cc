@@ -14,6 +14,7 @@
 #include "hone/cache/recordings/csv.h"
 #include "hone/cache/recordings/csv_cell.h"
 #include "hone/cache/recordings/exported_columns.h"
+#include "hone/cache/recordings/odd_rows.h"
 #include "hone/space/search_space.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -24,8 +25,6 @@ namespace {
 using Record = std::vector<std::string>;
 
 constexpr int kMaxTitleLines = 20;
-constexpr size_t kMaxRows = 5'000'000;
-constexpr size_t kMaxParameterCells = 50'000'000;
 constexpr size_t kMaxNameBytes = 256;
 // What tools write in place of a number that there is none of.
 constexpr std::string_view kBlanks[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf"};
@@ -189,25 +188,30 @@ class Table {
   std::map<std::string, size_t> parameters_;  // Their columns.
 };
 
-absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reader) {
+absl::StatusOr<std::vector<Trial>> ReadRows(const Table& table, CsvReader& reader,
+                                            const std::string& file_name, OddRows& odd_rows) {
   HONE_RETURN_IF_ERROR(table.CheckHeader());
-  // As trials, rows take 50 times their text, so they are counted first.
-  const size_t most =
-      std::min(kMaxRows, kMaxParameterCells / std::max<size_t>(table.named_columns(), 1));
+  const size_t most = MostRows(table.named_columns());
   const size_t rows = reader.CountRecords(most + 1);
-  const absl::Status too_many = absl::InvalidArgumentError(absl::StrCat(
-      "more rows than the limit of ", most, " for ", table.named_columns(), " parameters"));
+  const absl::Status too_many = TooManyRows(table.named_columns());
   if (rows > most) return too_many;
   const std::optional<std::string> ignored = table.IgnoredColumn();
   absl::flat_hash_set<Bindings> seen;
   std::vector<Trial> trials;
   trials.reserve(rows);
+  const auto is_odd = [&](const absl::Status& status) {
+    if (!status.ok()) odd_rows.Add(At(absl::StrCat(file_name, ":", reader.line()), status));
+    return !status.ok();
+  };
   for (Record record;;) {
-    HONE_RETURN_IF_ERROR(reader.Next(record));
-    if (record.empty()) return trials;
+    // After a quote that is never closed, nothing more can be read.
+    if (is_odd(reader.Next(record)) || record.empty()) return trials;
     if (table.RepeatsHeader(record)) continue;
     if (trials.size() == most) return too_many;  // A stray quote can mislead the count.
-    HONE_RETURN_IF_ERROR(table.Read(record, trials.emplace_back()));
+    if (is_odd(table.Read(record, trials.emplace_back()))) {
+      trials.pop_back();
+      continue;
+    }
     // The column may be a parameter in the wrong place, and then rows would be lost.
     if (ignored.has_value() && !seen.insert(trials.back().config).second) {
       return absl::InvalidArgumentError(
@@ -232,14 +236,17 @@ absl::StatusOr<std::vector<Trial>> ParseCsvRecording(std::string_view text,
       const std::optional<Table> table = Table::WithHeader(header, separator);
       if (!status.ok()) break;
       if (!table.has_value()) continue;
-      absl::StatusOr<std::vector<Trial>> trials = ReadRows(*table, reader);
-      if (trials.ok()) return trials;
-      return At(absl::StrCat(file_name, ":", reader.line()), trials.status());
+      OddRows odd_rows;
+      absl::StatusOr<std::vector<Trial>> trials = ReadRows(*table, reader, file_name, odd_rows);
+      if (!trials.ok()) return At(absl::StrCat(file_name, ":", reader.line()), trials.status());
+      HONE_RETURN_IF_ERROR(odd_rows.Report(trials->size()));
+      return trials;
     }
   }
   HONE_RETURN_IF_ERROR(unreadable);
-  return absl::InvalidArgumentError(
-      absl::StrCat(file_name, ": neither a journal, nor a table with a time_ms column, nor JSON"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      file_name,
+      ": neither a journal, nor a table with a time_ms column or KTT's header, nor JSON"));
 }
 
 }  // namespace hone

@@ -1,5 +1,7 @@
 #include "hone/problem/t1/field.h"
 
+#include <set>
+
 #include "absl/strings/str_join.h"
 #include "re2/re2.h"
 
@@ -30,6 +32,29 @@ std::optional<std::string> T1Reading::Translate(std::string_view expression) {
   translated_bytes += text.size();
   if (translated_bytes > kMaxProblemBytes) return {};
   return text;
+}
+
+void T1Field::AllowKeys(const Words& keys, const Words& unused) const {
+  constexpr size_t kMostNotes = 100;
+  if (*this && json_->get_if<Json::Object>() == nullptr) Fail("must be an object");
+  std::set<std::string_view> seen;
+  Words unknown;
+  for (const auto& [key, value] : json_->members()) {
+    if (std::ranges::count(keys, key) == 0) {
+      if (std::ranges::count(unused, key) == 0) unknown.push_back(key);
+    } else if (!seen.insert(key).second) {
+      return Fail(absl::StrCat("the key ", key, " is given twice"));
+    }
+  }
+  Words missing = keys;
+  std::erase_if(missing, [&](const std::string& key) { return seen.contains(key); });
+  for (const std::string& key : unknown) {
+    if (const std::string advice = Suggestion(key, missing);
+        absl::StrContains(advice, "did you mean")) {
+      return Fail(absl::StrCat("unknown key ", key, advice));
+    }
+    if (reading_->notes.size() < kMostNotes) Note(absl::StrCat("hone does not use the key ", key));
+  }
 }
 
 }  // namespace hone

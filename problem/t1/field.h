@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -72,16 +71,10 @@ class T1Field {
     return (*this)[key];
   }
 
-  void AllowKeys(const Words& keys) const {
-    if (*this && json_->get_if<Json::Object>() == nullptr) Fail("must be an object");
-    std::set<std::string_view> seen;
-    for (const auto& [key, value] : json_->members()) {
-      if (!reading_->malformed.ok()) return;
-      if (!seen.insert(key).second) Fail(absl::StrCat("the key ", key, " is given twice"));
-      if (std::ranges::find(keys, key) != keys.end()) continue;
-      Fail(absl::StrCat("unknown key ", key, Suggestion(key, keys)));
-    }
-  }
+  // T1 allows further keys, so an unknown one is a note. But one that is nearly a missing one of
+  // `keys` is taken for a misspelling, which would change the result. `unused` are known to change
+  // none.
+  void AllowKeys(const Words& keys, const Words& unused = {}) const;
 
   // One item may stand for a list of one.
   std::vector<T1Field> Items(size_t most = kMaxArguments) const {

@@ -142,7 +142,8 @@ int ReadType(const T1Field& field, Argument& argument) {
   }
   const auto bytes = static_cast<double>(lanes * SizeOf(argument.type));
   if (field["TypeSize"].Number().value_or(bytes) != bytes) {
-    field["TypeSize"].CannotRun(absl::StrCat("a ", type.Text(), " has ", bytes, " bytes"));
+    field["TypeSize"].Note(
+        absl::StrCat("is for custom types; a ", type.Text(), " has ", bytes, " bytes"));
   }
   return lanes;
 }
@@ -288,10 +289,10 @@ void ExcuseOutputsWithoutReference(const T1Field& references, Problem& problem) 
 
 void ReadT1Kernel(const T1Field& kernel, Problem& problem) {
   problem.launches.push_back(ReadLaunch(kernel));
-  if (kernel["SharedMemory"].Number().value_or(0) != 0) {
+  if (kernel["SharedMemory"] && kernel["SharedMemory"].json().number() != 0) {
     kernel["SharedMemory"].CannotRun("only CUDA has it; use an argument of the MemoryType Local");
   }
-  if (kernel["Stream"]) kernel["Stream"].CannotRun("streams are not supported");
+  if (kernel["Stream"]) kernel["Stream"].Note("hone launches on a queue of its own");
   if (kernel["SimulationInput"]) {
     kernel["SimulationInput"].CannotRun("tuning measures; give that file to `bench replay`");
   }

@@ -12,6 +12,7 @@
 #include "hone/bench/output/result_formats.h"
 #include "hone/cache/recording.h"
 #include "hone/problem/plan.h"
+#include "hone/problem/problem_keys.h"
 #include "hone/problem/t1_file.h"
 #include "hone/space/space.h"
 #include "hone/tests/support/testing.h"
@@ -110,7 +111,6 @@ TEST_F(T1Test, WhatCannotBeFollowedIsAnErrorThatNamesItsPlace) {
       {{{"Random", "Script"}}, "Arguments[1].FillType: Script is not supported"},
       {{{"Scalar", "Symbol"}}, "only CUDA has symbols"},
       {{{"float4", "custom"}}, "custom types are not supported"},
-      {{{R"("Size": 3)", R"("Size": 3, "TypeSize": 8)"}}, "a float has 4 bytes"},
       {{{R"("Size": 3)", R"("Size": 3, "Size": 4)"}}, "Size is given twice"},
       {{{"* tile <=", "* tiles <="}}, "did you mean tile?"},
       {{{"7}]}}", "7},]}}"}}, "line 14"},
@@ -120,6 +120,24 @@ TEST_F(T1Test, WhatCannotBeFollowedIsAnErrorThatNamesItsPlace) {
       {With(R"("Budget": [{"Type": "ConfigurationFraction", "BudgetValue": 50}])"), "at most 1"},
   };
   for (const auto& [edits, message] : cases) EXPECT_THAT(Read(edits), FailsWith(message));
+}
+
+TEST_F(T1Test, AKeyThatChangesNoResultIsANote) {
+  Edits edits = With(R"("verification": {}, "General": {"BenchmarksPath": "here"})",
+                     R"("BenchmarkPath": "here", "SharedMemoryOriginal": "4 * tile")");
+  edits[R"("Size": 3)"] = R"("Size": 3, "TypeSize": 1, "Comment": "the result")";
+  ASSERT_OK_AND_ASSIGN(const T1Problem file, Read(edits));
+  EXPECT_THAT(
+      file.settings.notes,
+      ElementsAre(HasSubstr("does not use the key verification"), HasSubstr("BenchmarksPath"),
+                  HasSubstr("BenchmarkPath"), HasSubstr("SharedMemoryOriginal"),
+                  HasSubstr("Arguments[0]: hone does not use the key Comment"),
+                  HasSubstr("a float has 4 bytes")));
+  EXPECT_EQ(ProgramKey(file.problem, Api::kOpenCl), ProgramKey(Read()->problem, Api::kOpenCl));
+}
+
+TEST_F(T1Test, NoArgumentKeepsASpaceFromBeingCounted) {
+  EXPECT_OK(ReadT1Space("a/p.json", {}, Files({{"float4", "quaternion"}, {"Scalar", "Texture"}})));
 }
 
 TEST_F(T1Test, ExpressionsCannotMultiplyAParametersValuesWithoutEnd) {
@@ -217,6 +235,91 @@ TEST(RecordingTest, T4IsReadAsToolsReallyWriteIt) {
   EXPECT_THAT(Recorded(kT1), FailsWith("is a T1 problem"));
 }
 
+TEST(RecordingTest, T4sTimeIsItsObjectiveInThatObjectivesUnit) {
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(R"({"results": [
+    {"configuration": {"a": 1}, "objectives": ["Energy", "TotalDuration"], "invalidity": "correct",
+     "times": {"compilation_time": 3000, "runtimes": [500]},
+     "measurements": [{"name": "Energy", "value": 7, "unit": "J"},
+                      {"name": "TotalDuration", "value": 500, "unit": "Microseconds"}]},
+    {"configuration": {"a": 2}, "invalidity": "correct", "times": {"compilation_time": 3, "runtimes": [2000]},
+     "measurements": [{"name": "time", "value": 2, "unit": "s"}]}]})"));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("a=1 ok 0.5", "a=2 ok 2000"));
+  EXPECT_THAT(trials[0].measurements, ElementsAre(Pair("Energy", 7)));
+  for (const Trial& trial : trials) EXPECT_DOUBLE_EQ(trial.compile_ms, 3);
+}
+
+TEST(RecordingTest, KttsJsonIsReadInItsUnitWithItsStatusesAndCounters) {
+  RecordingDetails details;
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(R"({"Results": [
+    {"KernelName": "k", "Status": "Ok", "TotalDuration": 250000, "CompilationOverhead": 2e6,
+     "Configuration": [{"Name": "G", "Value": 64, "ValueType": "UnsignedInt"}],
+     "ComputationResults": [{"Duration": 250000, "CompilationData": {"RegistersCount": 12},
+                             "ProfilingData": {"Counters": [{"Name": "sm__warps", "Value": 3.5}]}}]},
+    {"Status": "Ok", "ExtraDuration": 1e6, "Configuration": [{"Name": "G", "IsDouble": true, "Value": 0.5}],
+     "ComputationResults": [{"Duration": 1e6}, {"Duration": 2e6}]},
+    {"Status": "ValidationFailed", "TotalDuration": 9, "Configuration": [{"Name": "G", "Value": 1}]},
+    {"Status": "CompilationFailed", "Configuration": [{"Name": "G", "Value": 2}]},
+    {"Status": "DeviceLimitsExceeded", "Configuration": [{"Name": "G", "Value": 3}]}],
+    "Metadata": {"ComputeApi": "OpenCL", "Device": "Acme", "TimeUnit": "Nanoseconds"}})",
+                                                                 &details));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("G=64 ok 0.25", "G=0.5 ok 4", "G=1 wrong_output 0",
+                                            "G=2 compile_failed 0", "G=3 launch_failed 0"));
+  EXPECT_DOUBLE_EQ(trials[0].compile_ms, 2);
+  EXPECT_THAT(trials[0].measurements,
+              ElementsAre(Pair("RegistersCount", 12), Pair("sm__warps", 3.5)));
+  EXPECT_EQ(details.problem + details.device + details.api, "kAcmeOpenCL");
+}
+
+TEST(RecordingTest, KttsTablesAreReadWithoutTakingCountersForParameters) {
+  for (const char* counter : {"dram__sectors_read.sum", "achieved_occupancy", "Registers count"}) {
+    ASSERT_OK_AND_ASSIGN(
+        const std::vector<Trial> trials,
+        Recorded(
+            absl::StrCat("Kernel name,Computation duration (us),Global size,Local size,G,use_soa,",
+                         counter, ",other\nk,500,1024,32,32,1,7,8\nk,250,1024,64,64,1,9,10\n")));
+    EXPECT_THAT(Outcomes(trials), ElementsAre("G=32 use_soa=1 ok 0.5", "G=64 use_soa=1 ok 0.25"));
+    EXPECT_THAT(trials[1].measurements, Contains(Pair(counter, 9)));
+  }
+  ASSERT_OK_AND_ASSIGN(
+      const std::vector<Trial> trials,
+      Recorded("sep=;\nKernel name;Total duration (ms);Kernel duration (ms);Global size 0;Local "
+               "size 0;G\n"
+               "k;2,5;2;1024;32;32,0\n\nKernel name;Status;Global size 0;Local size 0;G\n"
+               "k;Results differ;1024;64;64\nk;CL_OUT_OF_RESOURCES;1024;128;128\n"));
+  EXPECT_THAT(Outcomes(trials),
+              ElementsAre("G=32 ok 2.5", "G=64 wrong_output 0", "G=128 launch_failed 0"));
+}
+
+TEST(RecordingTest, NoneAndADictAreValuesLikeAnyOther) {
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials,
+                       Recorded(R"({"tune_params_keys": ["a"], "cache": {
+    "1": {"a": null, "time": 1}, "2": {"a": {"x": [1, null], "y": "z"}, "time": 2}}})"));
+  EXPECT_THAT(Outcomes(trials), ElementsAre("a=None ok 1", "a={'x': [1, None], 'y': 'z'} ok 2"));
+}
+
+TEST(RecordingTest, OneOddRowCostsOnlyItselfInEveryFormat) {
+  const auto t4 = [](std::string_view config, std::string_view outcome) {
+    return absl::StrCat(R"({"times": {"runtimes": [1]}, "configuration": )", config,
+                        R"(, "invalidity": ")", outcome, R"("})");
+  };
+  const auto results = [&](const std::string& odd) {
+    return absl::StrCat(R"({"results": [)", odd, ",", t4(R"({"a": 1})", "correct"), ",",
+                        t4(R"({"a": 2})", "correct"), "]}");
+  };
+  for (const std::string& text : std::vector<std::string>{
+           results("7"), results(t4(R"({"a": 3})", "melted")),
+           results(t4(R"({"b": 3})", "correct")),
+           R"({"tune_params_keys": ["a"], "cache": {"0": {"a": 0, "time": NaN}, "": {"time": 1},
+               "1": {"a": 1, "time": 1}, "2": {"a": 2, "time": 1}}})",
+           "a,time_ms\n1,1\n3,fast\n2,1\n", "a,time_ms\n1,1\n2,1\nmean,of,all\n",
+           "a,time_ms\n1,1\n2,1\n\"3,1\n",
+           "Kernel name,Computation duration (ms),a\nk,1,1\nk,nan,3\nk,1,2\nk,1"}) {
+    ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Recorded(text));
+    EXPECT_THAT(Outcomes(trials), ElementsAre("a=1 ok 1", "a=2 ok 1")) << text;
+  }
+  EXPECT_THAT(Recorded("a,time_ms\n1,1\n2,1,5\n3,2,5\n"), FailsWith(":3: 3 fields"));
+}
+
 TEST(RecordingTest, AKernelTunerCacheThatIsCutAnywhereKeepsItsWholeLines) {
   const std::string text = R"({"device_name": "Acme", "tune_params_keys": ["a"], "cache": {
 "1": {"a": 1, "time": 1.25, "times": [1, 1.5], "GFLOP/s": Infinity},
@@ -300,6 +403,26 @@ TEST(ExportTest, T4ReadsBackWithHonesOwnStatuses) {
   EXPECT_EQ(failure["invalidity"].text(), "correctness");
   EXPECT_EQ(failure["correctness"].number(), 0);
   EXPECT_EQ(failure["times"]["compilation_time"].number(), 4);
+}
+
+TEST(ExportTest, T4HasEveryMemberThatKttRequires) {
+  hone::Run run = AwkwardRun();
+  run.trials[0].measurements = {{"energy_j", 2}};
+  run.trials[1].status = TrialStatus::kTimedOut;
+  const Json file = ParseJson(T4Text(run)).root;
+  for (const char* name : {"compute_api", "platform", "device", "timestamp", "timeunit"}) {
+    EXPECT_NE(file["metadata"][name].get_if<std::string>(), nullptr) << name;
+  }
+  for (const Json& result : file["results"].items()) {
+    EXPECT_NE(result["timestamp"].get_if<std::string>(), nullptr);
+    EXPECT_TRUE(result["times"]["runtimes"].items().at(0).number());
+    for (const char* name : {"compilation", "compilation_time", "framework", "validation"}) {
+      EXPECT_TRUE(result["times"][name].number()) << name;
+    }
+  }
+  EXPECT_EQ(file["results"].items().at(0)["measurements"].items().at(1)["type"].text(), "Double");
+  EXPECT_EQ(file["results"].items().at(1)["invalidity"].text(), "runtime");
+  EXPECT_EQ(Recorded(T4Text(run)).value(), run.trials);
 }
 
 TEST(ExportTest, CsvKeepsFormulasAsTextAndReadsBack) {

@@ -71,7 +71,7 @@ TEST(RecordingTest, ABadTableNamesTheLineAndTheCause) {
       {"time_ms,A\n1,1\n", "csv:1: the parameters' columns must come before"},
       {"A,time_ms,B\n1,1,1\n1,2,2\n", "csv:3: repeats a configuration. If B is a parameter"},
       {"A,A,time_ms\n", "two columns are named A"},
-      {"A,time_ms\n\"x\ny\",1\n\n2,fast\n", "csv:5: time_ms is \"fast\""},
+      {"A,time_ms\n\"x\ny\",1\n\n2,fast\n3,slow\n", "csv:5: time_ms is \"fast\""},
       {"A,time_ms\n1,-2\n", "expected a number of milliseconds"},
       {"A,time_ms\n1,2,5\n", "csv:2: 3 fields, but the header has 2"},
       {"A,time_ms\n,2\n", "a parameter needs a value"},
