@@ -72,11 +72,10 @@ absl::Status OperationRanker::LoadDecisions() {
 
 std::optional<Ranking> OperationRanker::Recall(const ErasedOperationSet& set) const {
   const std::scoped_lock lock(mutex_);
-  std::optional<Decision> decision = decisions_.GetDecision(ChecksumOf(set), KeyOf(set));
+  const std::optional<Decision> decision = decisions_.GetDecision(ChecksumOf(set), KeyOf(set));
   if (!decision) return std::nullopt;
-  decision->runners_up.insert(decision->runners_up.begin(), decision->winner);
   Ranking ranking;
-  for (Choice& choice : decision->runners_up) {
+  for (Choice& choice : decision->Choices()) {
     const std::string name = choice.config[kOperation].ToString();
     const auto found = std::ranges::find(set.operations, name, &ErasedOperation::name);
     if (found != set.operations.end() && found->priority >= 0) ranking.push_back(name);

@@ -65,8 +65,8 @@ class Profiler::ProfileRun {
         exclusive_(!profiler.options_.overlap_checks || request.kind == Request::Kind::kCompare) {}
 
   absl::StatusOr<Outcome> Run(uint64_t workload_id) {
-    for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
     if (request_.kind == Request::Kind::kControl) return RunControl();
+    for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
     if (!CompileAll()) return Conclude();
     supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
     HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
@@ -130,6 +130,7 @@ class Profiler::ProfileRun {
   }
 
   Outcome RunControl() {
+    outcome_.trials.resize(1);
     supervisor_.Begin(Phase::kCompiling, CompileTimeout());
     control_ = ControlKernel::Create(device_);
     if (!control_.ok()) {

@@ -7,6 +7,7 @@
 
 namespace hone {
 
+HONE_ARCHIVE_FIELDS(SpecializationIds, source, ids)
 HONE_ARCHIVE_FIELDS(AdapterKey, api, vendor, name, driver, model, compute_units, memory_gib)
 HONE_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tick)
 HONE_ARCHIVE_FIELDS(Parameter, name, values)
@@ -21,7 +22,6 @@ HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origi
 HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern)
 HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
                     compare_seconds, repeat_for, id)
-HONE_ARCHIVE_FIELDS(SpecializationIds, source, ids)
 HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
                     reference, compile, measure, elapsed, measurements, failed_shape,
                     specialization_ids)
