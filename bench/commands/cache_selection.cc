@@ -48,7 +48,13 @@ std::string CacheEntry::Label() const {
 
 void CacheEntry::AddTo(TunerCache& cache) const {
   if (adapter && cache.adapter().value_or(*adapter).Covers(*adapter)) cache.set_adapter(*adapter);
-  if (variant) cache.SetVariant(program, *variant);
+  if (variant) {
+    // An older file must not make the problem's earlier kernels current again.
+    Variant merged = *variant;
+    const Variant known = cache.GetVariant(program, decision.variant).value_or(Variant());
+    merged.current_since_unix_s = std::max(merged.current_since_unix_s, known.current_since_unix_s);
+    cache.SetVariant(program, merged);
+  }
   shape ? cache.SetDecision(program, *shape, decision)
         : cache.Set(program, *decision.workgroup_size);
 }

@@ -50,7 +50,7 @@ class Section {
         section.time_ = column;
         HONE_ASSIGN_OR_RETURN(section.unit_, MillisecondsIn(unit, 1));
       } else if (!RE2::FullMatch(names[column], *kLaunchSize) &&
-                 !(column == 1 && absl::EqualsIgnoreCase(names[column], "status"))) {
+                 (column > 1 || !absl::EqualsIgnoreCase(names[column], "status"))) {
         break;
       }
     }

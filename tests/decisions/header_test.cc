@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "hone/bench/commands/cache_commands.h"
+#include "hone/bench/commands/cache_selection.h"
 #include "hone/problem/plan.h"
 #include "hone/space/c/c_text.h"
 #include "hone/space/c/translation.h"
@@ -131,6 +132,22 @@ TEST_F(HeaderTest, ItNeverHasTheWinnerOfAnEarlierKernelOrTolerance) {
   problem_.arguments[1].tolerance.absolute = 0;
   TuneAt(1000);
   EXPECT_THAT(Export({"n=100 "}, 2), HasSubstr("no decision to export"));
+}
+
+TEST_F(HeaderTest, MergingAnOlderCopyDoesNotBringBackAnEarlierKernel) {
+  const Problem original = problem_;
+  TuneAt(100);
+  const TunerCache older = folder().LoadDecisions(device_.info().adapter).value();
+  problem_.launches[0].defines.emplace("TIME", "400 - TIME");
+  TuneAt(100);
+  problem_ = original;
+  TuneAt(100);
+  ASSERT_OK(
+      TunerCache::Update(folder().DecisionsPath(device_.info().adapter), [&](TunerCache& cache) {
+        for (const CacheEntry& entry : CacheSelection().Entries(older)) entry.AddTo(cache);
+      }));
+  Export();
+  EXPECT_EQ(Selected(), "100");
 }
 
 TEST_F(HeaderTest, AnEditAfterWhichNothingWorksLeavesNothingToExport) {

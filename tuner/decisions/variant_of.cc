@@ -65,7 +65,7 @@ Rules RulesOf(const Problem& problem, const DeviceInfo& device) {
   }
   for (const Argument& argument : problem.arguments) {
     if (argument.access != Access::kScratch && argument.access != Access::kLocal) continue;
-    rules.lengths[argument.name] = argument.length->text();
+    if (argument.length) rules.lengths[argument.name] = argument.length->text();
   }
   return rules;
 }

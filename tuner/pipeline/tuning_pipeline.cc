@@ -280,10 +280,10 @@ absl::StatusOr<Tuning> TuningPipeline::Run(Evaluator& evaluator) {
   StoredDecisions stored(problem_, device_, criteria_, cache_);
   absl::StatusOr<TunerCache> decisions = TunerCache();
   if (stores || !config_.enabled) decisions = cache_.LoadDecisions(device_.adapter);
+  if (!config_.enabled) HONE_RETURN_IF_ERROR(decisions.status());
   // A search can do without them, and hears of the cause when it comes to store its result.
   if (decisions.ok()) stored.Add(*std::move(decisions));
   if (!config_.enabled) {
-    HONE_RETURN_IF_ERROR(decisions.status());
     HONE_RETURN_IF_ERROR(Recall(std::move(stored), tuning));
     return tuning;
   }
