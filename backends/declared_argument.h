@@ -43,6 +43,10 @@ inline std::string_view WholeName(std::string_view name) {
   return name.substr(0, name.find_first_of(".["));
 }
 
+// The error for a type that differs names this cure. Adding it changes no key, so a failure that
+// names it says nothing about the next run.
+inline constexpr std::string_view kReinterpretCure = "reinterpret = true";
+
 // Such as "a buffer".
 std::string_view Describe(DeclaredArgument::Kind kind);
 

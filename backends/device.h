@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -45,13 +46,19 @@ struct BufferView {
 };
 
 struct Scalar {
+  // What a dispatcher checks besides the size. A narrow float may well be passed as an integer.
+  enum class Family : uint8_t { kUnknown, kInteger, kFloat };
+
   uint64_t bits = 0;
   uint32_t size = 0;
+  Family family = Family::kUnknown;
 
   template <typename T>
   static Scalar Of(T value) {
     static_assert(sizeof(T) <= sizeof(bits));
     Scalar scalar{.size = sizeof(T)};
+    if (std::is_floating_point_v<T>) scalar.family = Family::kFloat;
+    if (std::is_integral_v<T> && sizeof(T) >= sizeof(float)) scalar.family = Family::kInteger;
     std::memcpy(&scalar.bits, &value, sizeof(T));
     return scalar;
   }

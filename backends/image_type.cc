@@ -41,6 +41,12 @@ const Channel& ChannelOf(const ImageFormat& format) {
 ElementType ImageFormat::stored_type() const { return ChannelOf(*this).stored; }
 ElementType ImageFormat::sampled_type() const { return ChannelOf(*this).sampled; }
 
+double ImageFormat::one() const {
+  if (!is_normalized()) return 1;
+  const size_t bits = (8 * SizeOf(stored_type())) - (channel >= ChannelType::kSnorm8 ? 1 : 0);
+  return (1 << bits) - 1;
+}
+
 std::string FormatName(const ImageFormat& format) {
   return absl::StrCat(std::string_view("rgba").substr(0, format.channels),
                       ChannelOf(format).suffix);

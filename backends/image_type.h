@@ -35,6 +35,8 @@ struct ImageFormat {
   ElementType stored_type() const;
   ElementType sampled_type() const;
   bool is_normalized() const { return channel <= ChannelType::kSnorm16; }
+  // What a channel holds where the kernel reads 1.
+  double one() const;
   size_t texel_bytes() const { return channels * SizeOf(stored_type()); }
 
   friend bool operator==(const ImageFormat&, const ImageFormat&) = default;

@@ -68,10 +68,11 @@ absl::Status CheckScalarType(const DeclaredArgument& scalar, ElementType taken) 
   const bool same_size = SizeOf(scalar.type) == SizeOf(taken);
   if (same_size && (scalar.reinterpret || CanPass(scalar.type, taken))) return absl::OkStatus();
   return ArgumentError(
-      scalar,
-      absl::StrCat("the kernel takes ", TypeName(taken), ", but is given ", TypeName(scalar.type),
-                   "; write type = \"", TypeName(taken), "\"",
-                   same_size ? ", or reinterpret = true to pass the bits as they are" : ""));
+      scalar, absl::StrCat("the kernel takes ", TypeName(taken), ", but is given ",
+                           TypeName(scalar.type), "; write type = \"", TypeName(taken), "\"",
+                           same_size ? absl::StrCat(", or ", kReinterpretCure,
+                                                    " to pass the bits as they are")
+                                     : ""));
 }
 
 absl::Status CheckBufferType(const DeclaredArgument& buffer, std::span<const BufferType> taken) {
@@ -85,12 +86,11 @@ absl::Status CheckBufferType(const DeclaredArgument& buffer, std::span<const Buf
           ? std::string(TypeName(buffer.type))
           : absl::StrCat("records of ", buffer.record.size, " bytes, ", TypeText(buffer.record));
   return ArgumentError(
-      buffer,
-      absl::StrCat("the kernel takes a buffer of ",
-                   IsPlain(record) ? TypeName(record.fields[0].type) : "records",
-                   ", but is given one of ", given, "; write ", KeysFor(taken.front()),
-                   ", or type = \"bytes\" for raw bytes, or add reinterpret = true to have it ",
-                   "filled and compared as it is now"));
+      buffer, absl::StrCat("the kernel takes a buffer of ",
+                           IsPlain(record) ? TypeName(record.fields[0].type) : "records",
+                           ", but is given one of ", given, "; write ", KeysFor(taken.front()),
+                           ", or type = \"bytes\" for raw bytes, or add ", kReinterpretCure,
+                           " to have it ", "filled and compared as it is now"));
 }
 
 absl::Status CheckImageShape(const DeclaredArgument& image, const ImageShape& taken) {

@@ -8,6 +8,23 @@
 
 namespace hone {
 
+double Epsilon(ElementType type) {
+  switch (type) {
+    case ElementType::kFloat8E5M2:
+      return 0x1p-2;
+    case ElementType::kFloat8E4M3:
+      return 0x1p-3;
+    case ElementType::kBfloat16:
+      return 0x1p-7;
+    case ElementType::kFloat16:
+      return 0x1p-10;
+    case ElementType::kFloat32:
+      return 0x1p-23;
+    default:
+      return 0x1p-52;
+  }
+}
+
 absl::Status StoreElement(ElementType type, const Value& value, void* to) {
   const bool fits = VisitType(type, [&]<typename T>(T element) {
     if constexpr (std::is_integral_v<T>) {

@@ -52,6 +52,9 @@ decltype(auto) VisitType(ElementType type, const Visitor& visitor) {
   return visitor(double{});
 }
 
+// The distance from 1 to the next number of a float type.
+double Epsilon(ElementType type);
+
 // Writes SizeOf(type) bytes. An error if the type cannot hold the value.
 absl::Status StoreElement(ElementType type, const Value& value, void* to);
 Value LoadElement(ElementType type, const void* from);

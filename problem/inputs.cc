@@ -1,9 +1,12 @@
 #include "hone/problem/inputs.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "hone/problem/argument_value.h"
 #include "hone/util/errors.h"
+#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -16,9 +19,10 @@ uint64_t Scramble(uint64_t x) {
   return x ^ (x >> 31);
 }
 
-void FillRandom(const Argument& input, std::span<std::byte> to) {
+using Range = std::array<double, 2>;
+
+void FillRandom(const Argument& input, const Range& range, std::span<std::byte> to) {
   const uint64_t seed = SeedOf(input);
-  const std::array<double, 2> range = RandomRange(input);
   const double step = (range[1] - range[0]) * 0x1p-53;
   VisitType(input.type, [&]<typename T>(T element) {
     for (size_t index = 0; index < to.size() / sizeof(T); ++index) {
@@ -35,10 +39,44 @@ void FillRandom(const Argument& input, std::span<std::byte> to) {
   });
 }
 
+Range DefaultRange(const Argument& input) {
+  if (IsFloat(input.type)) return {0, 1};
+  if (input.type == ElementType::kBool) return {0, 2};
+  if (input.type == ElementType::kBytes) return {0, 256};
+  if (!input.image || !input.image->type.format.is_normalized()) return {0, 100};
+  const ImageFormat& format = input.image->type.format;
+  return {format.channel >= ChannelType::kSnorm8 ? -format.one() : 0, format.one() + 1};
+}
+
+bool Fits(const Range& range, ElementType type) {
+  const auto [low, high] = range;
+  std::array<char, sizeof(double)> element;
+  if (!std::isfinite(high - low) || low >= high || !StoreElement(type, low, element.data()).ok()) {
+    return false;
+  }
+  // A double cannot hold the last value of these.
+  if (type == ElementType::kUint64 || type == ElementType::kInt64) {
+    return high == std::trunc(high) && high <= (type == ElementType::kUint64 ? 0x1p64 : 0x1p63);
+  }
+  return StoreElement(type, IsFloat(type) ? high : high - 1, element.data()).ok();
+}
+
 }  // namespace
 
-std::array<double, 2> RandomRange(const Argument& input) {
-  return input.random.value_or(std::array{0.0, IsFloat(input.type) ? 1.0 : 100.0});
+absl::StatusOr<Range> RandomRange(const Argument& input, const Bindings& constants) {
+  Range range = input.random.value_or(DefaultRange(input));
+  if (input.random_range) {
+    HONE_ASSIGN_OR_RETURN(const Value ends, input.random_range->Evaluate(constants));
+    const auto* list = ends.get_if<Value::List>();
+    if (list == nullptr || list->size() != 2)
+      return input.random_range->Error("must be [low, high]");
+    range = {list->front().AsNumber().value_or(NAN), list->back().AsNumber().value_or(NAN)};
+  }
+  if (Fits(range, input.type)) return range;
+  return At(input.origin,
+            absl::InvalidArgumentError(absl::StrCat(
+                "argument ", input.name, ": random must be [low, high], with low < high and both ",
+                "within the type, but is [", range[0], ", ", range[1], "]")));
 }
 
 uint64_t RandomBits(uint64_t seed, uint64_t index) {
@@ -61,18 +99,11 @@ absl::Status CheckDataSize(const Argument& buffer, const std::string& data, uint
 }
 
 absl::Status FillInput(const Argument& input, const Bindings& constants, std::span<std::byte> to) {
-  if (!input.value) {
-    FillRandom(input, to);
-    return absl::OkStatus();
-  }
-  const size_t size = SizeOf(input.type);
-  return input.value->EvaluateEach(
-      constants, "i", static_cast<int64_t>(to.size() / size),
-      [&](int64_t index, const Value& value) {
-        const absl::Status status = StoreElement(input.type, value, &to[index * size]);
-        if (status.ok()) return status;
-        return input.value->Error(absl::StrCat("at i = ", index, ", ", status.message()));
-      });
+  if (input.value) return FillByValue(input, constants, to);
+  if (to.empty()) return absl::OkStatus();
+  HONE_ASSIGN_OR_RETURN(const Range range, RandomRange(input, constants));
+  FillRandom(input, range, to);
+  return absl::OkStatus();
 }
 
 }  // namespace hone

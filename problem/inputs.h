@@ -7,12 +7,13 @@
 #include <span>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "hone/problem/problem.h"
 
 namespace hone {
 
 // The range [low, high) of an input with neither `value` nor `data`.
-std::array<double, 2> RandomRange(const Argument& input);
+absl::StatusOr<std::array<double, 2>> RandomRange(const Argument& input, const Bindings& constants);
 
 // Random bits that depend on nothing but the two numbers.
 uint64_t RandomBits(uint64_t seed, uint64_t index);

@@ -1,86 +1,118 @@
 #include "hone/problem/npy.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "hone/problem/arguments.h"
+#include "hone/problem/npy_header.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
-#include "re2/re2.h"
 
 namespace hone {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
+using Column = NpyArray::Column;
 
-struct Layout {
-  ElementType type = ElementType::kFloat32;
-  bool big_endian = false;
-  uint64_t count = 1;
-};
+// The numbers of one column, side by side and little-endian.
+std::string Gather(std::string_view items, uint64_t item_bytes, const Column& column) {
+  const size_t size = SizeOf(column.field.type);
+  std::string numbers = GatherField(items, item_bytes, column.field);
+  for (size_t at = 0; column.big_endian && at < numbers.size(); at += size) {
+    std::reverse(&numbers[at], &numbers[at + size]);
+  }
+  return numbers;
+}
 
-absl::StatusOr<Layout> ParseHeader(std::string_view header) {
-  static constexpr LazyRE2 kDescr = {R"('descr':\s*'([<>|=])([biuf])([1248])')"};
-  static constexpr LazyRE2 kShape = {R"('shape':\s*\(([\d,\s]*)\))"};
-  static constexpr LazyRE2 kFortranOrder = {R"('fortran_order':\s*True)"};
-  static constexpr LazyRE2 kNumber = {R"((\d+))"};
-  char order = 0;
-  char kind = 0;
-  int size = 0;
-  std::string_view shape;
-  if (!RE2::PartialMatch(header, *kDescr, &order, &kind, &size) ||
-      !RE2::PartialMatch(header, *kShape, &shape)) {
-    return absl::InvalidArgumentError("not an array of plain integers or floats");
+// With a `scale`, numbers are multiplied by it and rounded.
+absl::StatusOr<std::string> Convert(std::string numbers, ElementType from, ElementType to,
+                                    double scale = 0) {
+  if (from == to || from == ElementType::kBytes || to == ElementType::kBytes) return numbers;
+  const size_t count = numbers.size() / SizeOf(from);
+  std::string converted(count * SizeOf(to), '\0');
+  for (size_t index = 0; index < count; ++index) {
+    Value value = LoadElement(from, &numbers[index * SizeOf(from)]);
+    if (scale != 0) value = std::rint(value.AsNumber().value_or(0) * scale);
+    const absl::Status status = StoreElement(to, value, &converted[index * SizeOf(to)]);
+    if (!status.ok()) return At(absl::StrCat("element ", index), status);
   }
-  Layout layout = {.big_endian = order == '>'};
-  const std::string_view family = kind == 'f' ? "float" : kind == 'i' ? "int" : "uint";
-  HONE_ASSIGN_OR_RETURN(layout.type, TypeNamed(absl::StrCat(family, size * 8)));
-  int long_axes = 0;
-  for (uint64_t length = 0; RE2::FindAndConsume(&shape, *kNumber, &length);) {
-    if (__builtin_mul_overflow(layout.count, length, &layout.count)) {
-      return absl::InvalidArgumentError("its shape is too large");
-    }
-    if (length > 1) ++long_axes;
-  }
-  if (long_axes > 1 && RE2::PartialMatch(header, *kFortranOrder)) {
+  return converted;
+}
+
+absl::StatusOr<std::string> PlainElements(std::string_view file, ElementType type, double scale) {
+  HONE_ASSIGN_OR_RETURN(const NpyArray array, NpyArray::Parse(file));
+  if (array.is_structured()) {
+    if (type == ElementType::kBytes) return std::string(array.items);
     return absl::InvalidArgumentError(
-        "the array is in Fortran order, so the order that the kernel wants is unclear; save "
-        "array.ravel('C') or array.ravel('F')");
+        "the array is structured, so the argument's type must be a table of its fields, or bytes");
   }
-  return layout;
+  const Column& column = array.columns.front();
+  const ElementType own = column.field.type;
+  if (own == ElementType::kBytes && type != own && array.item_bytes != SizeOf(type)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its items of ", array.item_bytes, " raw bytes are not of ", TypeName(type)));
+  }
+  return Convert(Gather(array.items, array.item_bytes, column), own, type,
+                 IsFloat(own) ? scale : 0);
+}
+
+absl::StatusOr<Column> NamedColumn(const NpyArray& array, const Field& field) {
+  std::vector<std::string> names;
+  for (const Column& column : array.columns) {
+    names.push_back(column.field.name);
+    if (column.field.name != field.name) continue;
+    const bool is_raw =
+        column.field.type == ElementType::kBytes || field.type == ElementType::kBytes;
+    if (is_raw ? column.field.end() - column.field.offset == field.end() - field.offset
+               : column.field.count == field.count) {
+      return column;
+    }
+    return absl::InvalidArgumentError(absl::StrCat(
+        "its field ", field.name, " is ", TypeText(column.field), ", and not ", TypeText(field)));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("it has no field ", field.name, Suggestion(field.name, names)));
+}
+
+// Makes a plain array into one of records, and gives the field's place in them.
+Column Regroup(NpyArray& array, const RecordType& record, const Field& field) {
+  Column column = array.columns.front();
+  if (column.field.type == ElementType::kUint8 || column.field.type == ElementType::kBytes) {
+    array.item_bytes = record.size;
+    return {field};
+  }
+  array.item_bytes = 0;
+  column.field.count = field.count;
+  for (const Field& each : record.fields) {
+    if (each == field) column.field.offset = array.item_bytes;
+    array.item_bytes += each.count * SizeOf(column.field.type);
+  }
+  return column;
 }
 
 }  // namespace
 
 absl::StatusOr<std::string> ParseNpy(std::string_view file, ElementType type) {
-  if (file.size() < 12 || !file.starts_with(kMagic) || file[6] < 1 || file[6] > 3) {
-    return absl::InvalidArgumentError("not a .npy file; write it with numpy.save");
-  }
-  const size_t length_bytes = file[6] == 1 ? 2 : 4;
-  uint32_t header_size = 0;
-  std::memcpy(&header_size, &file[8], length_bytes);
-  file.remove_prefix(8 + length_bytes);
-  if (header_size > file.size()) return absl::InvalidArgumentError("its header is cut short");
-  HONE_ASSIGN_OR_RETURN(const Layout layout, ParseHeader(file.substr(0, header_size)));
-  file.remove_prefix(header_size);
+  return PlainElements(file, type, /*scale=*/0);
+}
 
-  const size_t size = SizeOf(layout.type);
-  if (file.size() % size != 0 || file.size() / size != layout.count) {
-    return absl::InvalidArgumentError(absl::StrCat("its header promises ", layout.count,
-                                                   " elements, but it holds ", file.size() / size));
+absl::StatusOr<std::string> ParseNpy(std::string_view file, const ImageFormat& format) {
+  return PlainElements(file, format.stored_type(), format.is_normalized() ? format.one() : 0);
+}
+
+absl::StatusOr<std::string> ParseNpy(std::string_view file, const RecordType& record,
+                                     const Field& field) {
+  HONE_ASSIGN_OR_RETURN(NpyArray array, NpyArray::Parse(file));
+  HONE_ASSIGN_OR_RETURN(const Column column, array.is_structured() ? NamedColumn(array, field)
+                                                                   : Regroup(array, record, field));
+  if (array.item_bytes == 0 || array.items.size() % array.item_bytes != 0) {
+    return absl::InvalidArgumentError("it does not hold a whole number of records");
   }
-  std::string elements(file);
-  for (size_t at = 0; layout.big_endian && at < elements.size(); at += size) {
-    std::reverse(&elements[at], &elements[at + size]);
-  }
-  if (layout.type == type) return elements;
-  std::string converted(layout.count * SizeOf(type), '\0');
-  for (size_t index = 0; index < layout.count; ++index) {
-    const absl::Status status = StoreElement(
-        type, LoadElement(layout.type, &elements[index * size]), &converted[index * SizeOf(type)]);
-    if (!status.ok()) return At(absl::StrCat("element ", index), status);
-  }
-  return converted;
+  absl::StatusOr<std::string> numbers =
+      Convert(Gather(array.items, array.item_bytes, column), column.field.type, field.type);
+  if (!numbers.ok()) return At(field.name, numbers.status());
+  return numbers;
 }
 
 }  // namespace hone

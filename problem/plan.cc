@@ -1,10 +1,15 @@
 #include "hone/problem/plan.h"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "hone/problem/argument_value.h"
+#include "hone/problem/arguments.h"
 #include "hone/problem/inputs.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -30,30 +35,65 @@ absl::StatusOr<std::array<uint32_t, 3>> EvaluateSizes(const std::vector<Expressi
   return dimensions;
 }
 
-absl::StatusOr<uint64_t> LowerArgument(const Argument& argument, const Bindings& variables,
-                                       StepCount& count) {
-  if (argument.access != Access::kScalar) return BufferBytes(argument, variables, &count);
-  HONE_ASSIGN_OR_RETURN(const Value value, argument.value->Evaluate(variables, &count));
-  uint64_t bits = 0;
-  const absl::Status status = StoreElement(argument.type, value, &bits);
-  if (!status.ok()) return argument.value->Error(status.message());
-  return bits;
+absl::StatusOr<uint64_t> BytesOf(const Expression& length, int64_t least, size_t element_bytes,
+                                 const Bindings& variables, StepCount* count) {
+  HONE_ASSIGN_OR_RETURN(
+      const int64_t elements,
+      length.EvaluateInteger(variables, least, std::numeric_limits<int64_t>::max(), count));
+  if (elements > kMaxBufferBytes / static_cast<int64_t>(element_bytes)) {
+    return length.Error(absl::StrCat(elements, " elements of ", element_bytes,
+                                     " bytes are more than the limit of ", kMaxBufferBytes,
+                                     " bytes"));
+  }
+  return elements * element_bytes;
+}
+
+// `type` is the one that the kernel gets.
+absl::StatusOr<uint64_t> LowerArgument(const Argument& argument, ElementType type,
+                                       const Bindings& variables, StepCount& count) {
+  if (argument.access == Access::kScalar)
+    return ScalarBits(*argument.value, type, variables, count);
+  if (argument.access == Access::kSampler) return 0;
+  if (argument.image) {
+    HONE_ASSIGN_OR_RETURN(const Dimensions extent, ExtentOf(*argument.image, variables, &count));
+    return PackExtent(extent);
+  }
+  HONE_ASSIGN_OR_RETURN(const uint64_t bytes, BufferBytes(argument, variables, &count));
+  if (!argument.kernel_type && !argument.kernel_length) return bytes;
+  return BytesOf(argument.kernel_length.value_or(*argument.length),
+                 static_cast<int64_t>(bytes / SizeOf(argument.type)), SizeOf(type), variables,
+                 &count);
 }
 
 std::vector<size_t> ArgumentsOf(const LaunchSpec& spec, const Problem& problem, bool is_reference) {
   std::vector<size_t> positions;
   if (spec.arguments) {
     for (const std::string& name : *spec.arguments) {
-      positions.push_back(problem.FindArgument(name) - problem.arguments.data());
+      std::ranges::copy(problem.PositionsOf(name), std::back_inserter(positions));
     }
     return positions;
   }
   for (size_t position = 0; position < problem.arguments.size(); ++position) {
-    const Access access = problem.arguments[position].access;
-    if (is_reference && (access == Access::kScratch || access == Access::kLocal)) continue;
+    const Argument& argument = problem.arguments[position];
+    const bool is_private =
+        argument.access == Access::kScratch || argument.access == Access::kLocal;
+    if ((is_reference && is_private) || problem.RecordsOf(argument) != nullptr) continue;
     positions.push_back(position);
   }
   return positions;
+}
+
+std::string Placeholder(std::string_view name) { return absl::StrCat("{", name, "}"); }
+
+// Puts each variable's value in place of its {NAME}. An option that ends up empty is dropped.
+void FillInOptions(const Bindings& variables, std::vector<std::string>& options) {
+  for (std::string& option : options) {
+    if (!absl::StrContains(option, '{')) continue;
+    for (const auto& [name, value] : variables) {
+      absl::StrReplaceAll({{Placeholder(name), MacroBody(value)}}, &option);
+    }
+  }
+  std::erase(options, "");
 }
 
 absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
@@ -64,7 +104,8 @@ absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
     return At(spec.origin,
               absl::InvalidArgumentError(absl::StrCat("there is no source for ", ApiName(api))));
   }
-  PlannedLaunch launch = {.source = source->second, .entry = spec.entry};
+  PlannedLaunch launch = {.source = source->second, .entry = spec.entry, .timed = spec.timed};
+  FillInOptions(variables, launch.source.options);
   HONE_ASSIGN_OR_RETURN(launch.local, EvaluateSizes(spec.local, variables, 1, count));
   HONE_ASSIGN_OR_RETURN(launch.groups, EvaluateSizes(spec.groups, variables, 0, count));
   if (spec.subgroup_size) {
@@ -85,12 +126,20 @@ bool MattersElsewhere(const Problem& problem, const std::string& parameter) {
     return expression && std::ranges::binary_search(expression->names(), parameter);
   };
   const LaunchSpec& launch = problem.launches.front();
-  return problem.launches.size() > 1 || reads(launch.subgroup_size) ||
-         std::ranges::any_of(launch.local, reads) || std::ranges::any_of(launch.groups, reads) ||
+  const auto is_in_options = [&](const auto& source) {
+    return std::ranges::any_of(source.second.options, [&](const std::string& option) {
+      return absl::StrContains(option, Placeholder(parameter));
+    });
+  };
+  return problem.launches.size() > 1 || std::ranges::any_of(launch.sources, is_in_options) ||
+         reads(launch.subgroup_size) || std::ranges::any_of(launch.local, reads) ||
+         std::ranges::any_of(launch.groups, reads) ||
          std::ranges::any_of(launch.defines,
                              [&](const auto& define) { return reads(define.second); }) ||
          std::ranges::any_of(problem.arguments, reads, &Argument::value) ||
-         std::ranges::any_of(problem.arguments, reads, &Argument::length);
+         std::ranges::any_of(problem.arguments, reads, &Argument::length) ||
+         std::ranges::any_of(problem.arguments, reads, &Argument::kernel_length) ||
+         std::ranges::any_of(problem.arguments, reads, &Argument::kernel_type);
 }
 
 absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSpec>& specs, Api api,
@@ -110,9 +159,20 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
       if (!MattersElsewhere(problem, name)) launch.kernel_only.push_back(name);
     }
     launch.arguments = ArgumentsOf(spec, problem, &specs == &problem.reference);
+    launch.declared.reserve(launch.arguments.size());
     for (const size_t position : launch.arguments) {
+      const Argument* argument = &problem.arguments[position];
+      std::optional<Argument> own;
+      // A reference sees no parameters, so it gets the argument's own type and length.
+      if (&specs == &problem.reference && (argument->kernel_type || argument->kernel_length)) {
+        own = *argument;
+        own->kernel_type = own->kernel_length = std::nullopt;
+        argument = &*own;
+      }
+      HONE_ASSIGN_OR_RETURN(const ElementType type, KernelTypeOf(*argument, variables, &count));
       HONE_ASSIGN_OR_RETURN(plan.arguments[position],
-                            LowerArgument(problem.arguments[position], variables, count));
+                            LowerArgument(*argument, type, variables, count));
+      launch.declared.push_back(Declare(*argument, type));
     }
     plan.launches.push_back(std::move(launch));
   }
@@ -139,16 +199,7 @@ absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindi
 
 absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,
                                      StepCount* count) {
-  const auto size = static_cast<int64_t>(SizeOf(buffer.type));
-  HONE_ASSIGN_OR_RETURN(
-      const int64_t length,
-      buffer.length->EvaluateInteger(variables, 0, std::numeric_limits<int64_t>::max(), count));
-  if (length > kMaxBufferBytes / size) {
-    return buffer.length->Error(absl::StrCat(length, " elements of ", TypeName(buffer.type),
-                                             " are more than the limit of ", kMaxBufferBytes,
-                                             " bytes"));
-  }
-  return length * size;
+  return BytesOf(*buffer.length, 0, ElementBytes(buffer), variables, count);
 }
 
 absl::Status CheckShape(const Problem& problem, const Bindings& constants) {
@@ -158,8 +209,18 @@ absl::Status CheckShape(const Problem& problem, const Bindings& constants) {
   };
   StepCount count;
   for (const Argument& argument : problem.arguments) {
-    if (!is_fixed(argument.length ? *argument.length : *argument.value)) continue;
-    HONE_ASSIGN_OR_RETURN(const uint64_t bytes, LowerArgument(argument, constants, count));
+    if (argument.access == Access::kSampler) continue;
+    if (argument.access == Access::kScalar) {
+      if (argument.kernel_type || !is_fixed(*argument.value)) continue;
+      HONE_RETURN_IF_ERROR(ScalarBits(*argument.value, argument.type, constants, count).status());
+      continue;
+    }
+    if (!is_fixed(*argument.length)) continue;
+    if (argument.image) HONE_RETURN_IF_ERROR(ExtentOf(*argument.image, constants, &count).status());
+    HONE_ASSIGN_OR_RETURN(const uint64_t bytes, BufferBytes(argument, constants, &count));
+    if (argument.random_range && bytes != 0) {
+      HONE_RETURN_IF_ERROR(RandomRange(argument, constants).status());
+    }
     for (const SharedBytes& data : {argument.data, argument.expected}) {
       if (data) HONE_RETURN_IF_ERROR(CheckDataSize(argument, *data, bytes));
     }

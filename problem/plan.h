@@ -23,13 +23,16 @@ struct PlannedLaunch {
   std::array<uint32_t, 3> local = {1, 1, 1};
   std::array<uint32_t, 3> groups = {1, 1, 1};
   uint32_t subgroup_size = 0;
-  std::vector<size_t> arguments;  // Positions in Problem::arguments.
+  std::vector<size_t> arguments;           // Positions in Problem::arguments.
+  std::vector<DeclaredArgument> declared;  // One for each of those.
+  bool timed = true;
 };
 
 // One configuration at one shape, with no expression left in it.
 struct Plan {
   std::vector<PlannedLaunch> launches;  // Those with no workgroups are left out.
-  // For each of Problem::arguments that a launch takes: a scalar's bits, or a buffer's bytes.
+  // For each of Problem::arguments that a launch takes: a scalar's bits, a buffer's bytes, or an
+  // image's packed extent.
   std::vector<uint64_t> arguments;
 };
 
@@ -40,6 +43,8 @@ absl::StatusOr<Plan> Lower(const Problem& problem, Api api, const Bindings& cons
 absl::StatusOr<Plan> LowerReference(const Problem& problem, Api api, const Bindings& constants,
                                     const Bindings& variant = {});
 
+// By the argument's own type and length, which are the same in every configuration for an input or
+// an output.
 absl::StatusOr<uint64_t> BufferBytes(const Argument& buffer, const Bindings& variables,
                                      StepCount* count = nullptr);
 

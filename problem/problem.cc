@@ -12,6 +12,26 @@ const Argument* Problem::FindArgument(std::string_view argument) const {
   return found == arguments.end() ? nullptr : &*found;
 }
 
+std::vector<size_t> Problem::PositionsOf(std::string_view argument) const {
+  if (const Argument* found = FindArgument(argument))
+    return {static_cast<size_t>(found - arguments.data())};
+  std::vector<size_t> positions;
+  for (size_t position = 0; position < arguments.size(); ++position) {
+    const Argument& each = arguments[position];
+    if (each.access == Access::kScalar && WholeName(each.name) == argument) {
+      positions.push_back(position);
+    }
+  }
+  return positions;
+}
+
+const Argument* Problem::RecordsOf(const Argument& field) const {
+  const size_t dot = field.name.find('.');
+  if (dot == std::string::npos) return nullptr;
+  const Argument* records = FindArgument(std::string_view(field.name).substr(0, dot));
+  return records != nullptr && records->access == Access::kRecords ? records : nullptr;
+}
+
 std::vector<Api> Problem::Apis() const {
   std::vector<Api> apis;
   for (const ApiTraits& traits : AllApis()) apis.push_back(traits.api);

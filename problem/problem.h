@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "hone/backends/declared_argument.h"
 #include "hone/keys/api.h"
 #include "hone/problem/element_type.h"
 #include "hone/space/expression.h"
@@ -38,6 +39,10 @@ enum class Access : uint8_t {
   kReadWrite,
   kScratch,  // Passes data between launches. Starts undefined, and is never compared.
   kLocal,    // An OpenCL __local argument.
+  kSampler,
+  // A buffer of records. Each field is an input or output of its own, named "buffer.field", which
+  // launches do not take.
+  kRecords,
 };
 
 // An element passes if |actual - expected| <= absolute + relative * |expected|.
@@ -48,6 +53,12 @@ struct Tolerance {
   bool stated() const { return relative || absolute; }
 };
 
+struct ImageSpec {
+  ImageType type;
+  std::vector<Expression> extent;  // One for each dimension, and then an array's layers.
+};
+
+// arguments.h makes those that are images or records.
 struct Argument {
   std::string name;
   ElementType type = ElementType::kFloat32;
@@ -62,9 +73,31 @@ struct Argument {
   // An output's right elements, for the problem's own shape.
   SharedBytes expected;
   Tolerance tolerance;
-  std::string origin;           // Such as "gemm.toml:12", for messages.
-  std::optional<int64_t> seed;  // Of a random input. By default, made from its name.
+  std::string origin;                      // Such as "gemm.toml:12", for messages.
+  std::optional<int64_t> seed;             // Of a random input. By default, made from its name.
+  std::optional<Expression> random_range;  // In place of `random`: [low, high], from the shape.
+  // How many elements make one vector or texel. `value` gives so many, or one for all, and `i` and
+  // `count` count in those.
+  uint32_t lanes = 1;
 
+  // Only so many of an output's first elements matter. It may read the shape, and the first
+  // element of an integer output by that output's name.
+  std::optional<Expression> count;
+  // Outputs that share this name may come in any order, as long as it is the same for all of them.
+  std::string order;
+
+  // What the kernel gets, where that depends on parameters: the name of a type that the elements
+  // are converted to, and a length of which `length` is the start.
+  std::optional<Expression> kernel_type;
+  std::optional<Expression> kernel_length;
+
+  bool reinterpret = false;  // Whether the kernel may declare another type.
+  BindingPoint binding;
+  RecordType record;               // With fields, `length` counts these, and `type` means nothing.
+  std::optional<ImageSpec> image;  // The elements are then its channels, row by row.
+  SamplerState sampler;            // Of a sampler, or of an image that a shader samples itself.
+
+  bool states_range() const { return random || random_range; }
   bool is_input() const { return access == Access::kRead || access == Access::kReadWrite; }
   bool is_output() const { return access == Access::kWrite || access == Access::kReadWrite; }
 };
@@ -86,6 +119,7 @@ struct LaunchSpec {
   // By default all of them, though for a reference none that is scratch or local.
   std::optional<std::vector<std::string>> arguments;
   std::string origin;
+  bool timed = true;  // If not, it only finishes the result, and follows all that are.
 };
 
 // A kernel problem as plain data, so that it can travel to other processes.
@@ -105,6 +139,10 @@ struct Problem {
   std::vector<std::string> changes_result;
 
   const Argument* FindArgument(std::string_view argument) const;
+  // The positions of the argument of this name or, for a vector or struct by value, of its numbers.
+  std::vector<size_t> PositionsOf(std::string_view argument) const;
+  // The buffer of records that this is a field of, or null.
+  const Argument* RecordsOf(const Argument& field) const;
   // The APIs that every launch has a source for.
   std::vector<Api> Apis() const;
   // Changes some of the shape's values.

@@ -30,9 +30,7 @@ absl::StatusOr<Problem> ReadProblem(const std::filesystem::path& path, const Fil
     problem.space.parameters.push_back({name, reader.Formula(node, "parameter " + name)});
   }
   problem.space.constraints = reader.Formulas(file.get("constraints"), "constraint");
-  for (const toml::node* node : reader.Tables(file, "argument", kMaxArguments)) {
-    problem.arguments.push_back(ReadArgument(reader, node));
-  }
+  problem.arguments = ReadArguments(reader, file, problem);
   for (const toml::node* node : reader.Tables(file, "launch", kMaxLaunches)) {
     problem.launches.push_back(ReadLaunch(reader, node));
   }

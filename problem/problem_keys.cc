@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "hone/keys/fingerprint.h"
+#include "hone/problem/arguments.h"
 
 namespace hone {
 namespace {
@@ -26,6 +27,28 @@ void AddLaunches(const std::vector<LaunchSpec>& launches, Api api, Fingerprinter
     for (const Expression& size : launch.groups) fingerprint.Add("groups").Add(size.text());
     for (const auto& [name, value] : launch.defines) fingerprint.Add(name).Add(value.text());
     fingerprint.Add(launch.arguments ? absl::StrJoin(*launch.arguments, "\n") : "*");
+    if (!launch.timed) fingerprint.Add("untimed");
+  }
+}
+
+void AddIfSet(std::string_view label, const std::optional<Expression>& expression,
+              Fingerprinter& fingerprint) {
+  if (expression) fingerprint.Add(label).Add(expression->text());
+}
+
+// Each part is added only where it is used, so that the keys of stored results stay as they are.
+// `reinterpret` is left out, since it changes nothing that runs.
+void AddOptionalParts(const Argument& argument, Fingerprinter& fingerprint) {
+  AddIfSet("random", argument.random_range, fingerprint);
+  AddIfSet("type", argument.kernel_type, fingerprint);
+  AddIfSet("length", argument.kernel_length, fingerprint);
+  if (argument.lanes != 1) fingerprint.Add(absl::StrCat("lanes ", argument.lanes));
+  const auto& [set, number, by_address] = argument.binding;
+  if (set || number || by_address || argument.image || argument.access == Access::kSampler ||
+      !argument.record.fields.empty()) {
+    DeclaredArgument declared = Declare(argument, argument.type);
+    declared.reinterpret = false;
+    fingerprint.Add(FingerprintOf({&declared, 1}));
   }
 }
 
@@ -58,6 +81,7 @@ TunerProgramKey ProgramKey(const Problem& problem, Api api) {
                         ? absl::StrFormat("%a %a", (*argument.random)[0], (*argument.random)[1])
                         : "");
     if (argument.seed) fingerprint.Add(absl::StrCat("seed ", *argument.seed));
+    AddOptionalParts(argument, fingerprint);
   }
   return TunerProgramKey(fingerprint.Finish());
 }
@@ -69,6 +93,8 @@ std::string ReferenceFingerprint(const Problem& problem, Api api) {
     fingerprint.Add(Text(argument.expected));
     fingerprint.Add(absl::StrFormat("%a %a", argument.tolerance.relative.value_or(-1),
                                     argument.tolerance.absolute.value_or(-1)));
+    AddIfSet("count", argument.count, fingerprint);
+    if (!argument.order.empty()) fingerprint.Add("order").Add(argument.order);
   }
   for (const std::string& name : problem.changes_result) fingerprint.Add(name);
   return fingerprint.Finish();

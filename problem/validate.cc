@@ -1,25 +1,21 @@
 #include "hone/problem/validate.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "hone/problem/validate_argument.h"
+#include "hone/problem/validation_scopes.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
-using NameList = std::vector<std::string>;
-
-template <typename... Parts>
-absl::Status Invalid(std::string_view origin, const Parts&... parts) {
-  return At(origin, absl::InvalidArgumentError(absl::StrCat(parts...)));
-}
-
-bool Contains(const NameList& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
+using validation::CheckFixed;
+using validation::Contains;
+using validation::Invalid;
+using validation::NameList;
+using validation::Scopes;
 
 absl::Status CheckCount(std::string_view origin, std::string_view what, size_t count, size_t most) {
   if (count <= most) return absl::OkStatus();
@@ -35,75 +31,6 @@ absl::Status CheckCounts(const Problem& problem) {
   status.Update(CheckCount(name, "launches", problem.launches.size(), kMaxLaunches));
   status.Update(CheckCount(name, "references", problem.reference.size(), kMaxLaunches));
   return status;
-}
-
-// The names that expressions may read.
-struct Scopes {
-  NameList constants;
-  NameList parameters;
-  NameList all;
-};
-
-// For what must be the same in every configuration, or outputs could not be compared.
-absl::Status CheckFixed(const Expression& expression, const NameList& known, const Scopes& scopes) {
-  for (const std::string& name : expression.names()) {
-    if (Contains(scopes.parameters, name) && !Contains(known, name)) {
-      return expression.Error(absl::StrCat("this must be the same in every configuration, so it ",
-                                           "cannot depend on the parameter ", name));
-    }
-  }
-  return expression.Check(known);
-}
-
-absl::Status CheckContents(const Argument& argument, const Scopes& scopes) {
-  const auto invalid = [&](std::string_view cause) {
-    return Invalid(argument.origin, "argument ", argument.name, ": ", cause);
-  };
-  const int sources =
-      (argument.value ? 1 : 0) + (argument.data ? 1 : 0) + (argument.random ? 1 : 0);
-  if (sources > 1) return invalid("give only one of value, file and random");
-  if (sources > 0 && !argument.is_input()) {
-    return invalid("only an input has initial contents; use access = \"read_write\"");
-  }
-  if (argument.random) {
-    const auto [low, high] = *argument.random;
-    std::array<char, sizeof(double)> element;
-    if (!std::isfinite(high - low) || low >= high ||
-        !StoreElement(argument.type, low, element.data()).ok() ||
-        !StoreElement(argument.type, IsFloat(argument.type) ? high : high - 1, element.data())
-             .ok()) {
-      return invalid("random must be [low, high], with low < high and both within the type");
-    }
-  }
-  if (!argument.value) return absl::OkStatus();
-  NameList known = scopes.constants;
-  known.emplace_back("i");
-  return CheckFixed(*argument.value, known, scopes);
-}
-
-absl::Status CheckArgument(const Argument& argument, const Scopes& scopes) {
-  const auto invalid = [&](std::string_view cause) {
-    return Invalid(argument.origin, "argument ", argument.name, ": ", cause);
-  };
-  const auto& [relative, absolute] = argument.tolerance;
-  if (!argument.is_output() && (argument.expected || relative || absolute)) {
-    return invalid("only an output is compared; use access = \"write\" or \"read_write\"");
-  }
-  for (const double tolerance : {relative.value_or(0), absolute.value_or(0)}) {
-    if (!std::isfinite(tolerance) || tolerance < 0) return invalid("a tolerance must be 0 or more");
-  }
-  if (argument.access == Access::kScalar) {
-    if (argument.length || argument.data || argument.random) {
-      return invalid("a buffer needs an access: read, write, read_write, scratch or local");
-    }
-    if (!argument.value) return invalid("give a value for a scalar, or a length for a buffer");
-    return argument.value->Check(scopes.all);
-  }
-  if (!argument.length) return invalid("a buffer needs a length");
-  HONE_RETURN_IF_ERROR(argument.is_input() || argument.is_output()
-                           ? CheckFixed(*argument.length, scopes.constants, scopes)
-                           : argument.length->Check(scopes.all));
-  return CheckContents(argument, scopes);
 }
 
 absl::Status CheckLaunch(const LaunchSpec& launch, const NameList& arguments, const NameList& known,
@@ -200,13 +127,19 @@ absl::Status Validate(const Problem& problem) {
   }
   HONE_RETURN_IF_ERROR(CheckNames(problem, scopes));
 
-  NameList arguments;
+  NameList seen;
+  NameList arguments;  // What a launch may name.
   for (const Argument& argument : problem.arguments) {
-    if (Contains(arguments, argument.name)) {
+    if (Contains(seen, argument.name)) {
       return Invalid(argument.origin, "a second argument is named ", argument.name);
     }
-    arguments.push_back(argument.name);
-    HONE_RETURN_IF_ERROR(CheckArgument(argument, scopes));
+    seen.push_back(argument.name);
+    HONE_RETURN_IF_ERROR(validation::CheckArgument(problem, argument, scopes));
+    if (problem.RecordsOf(argument) == nullptr) arguments.push_back(argument.name);
+    const std::string_view whole = WholeName(argument.name);
+    if (argument.access == Access::kScalar && !Contains(arguments, whole)) {
+      arguments.emplace_back(whole);
+    }
   }
   // A problem with no launch is a space alone, which can be counted.
   if (problem.launches.empty()) return absl::OkStatus();
@@ -215,6 +148,11 @@ absl::Status Validate(const Problem& problem) {
   }
   for (const LaunchSpec& launch : problem.reference) {
     HONE_RETURN_IF_ERROR(CheckLaunch(launch, arguments, scopes.constants, scopes));
+  }
+  if (!problem.launches.front().timed ||
+      !std::ranges::is_partitioned(problem.launches, &LaunchSpec::timed)) {
+    return Invalid(problem.launches.front().origin,
+                   "a launch with timed = false must follow all the timed ones, and one at least");
   }
   if (problem.Apis().empty()) {
     return Invalid(problem.launches.front().origin,

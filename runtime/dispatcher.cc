@@ -31,6 +31,14 @@ union Room {
   std::array<T, kMostArguments> values;
 };
 
+// Out of line, which keeps the path of buffers and scalars short.
+[[gnu::noinline]] bool BindImageOrSampler(const Feed& feed, uint64_t extent,
+                                          const KernelArgument* given, KernelArgument* bound) {
+  std::construct_at(bound, feed.kind == Feed::Kind::kSampler ? Sampler() : given[feed.place]);
+  return feed.kind == Feed::Kind::kCallersImage ? AsImage(*bound, extent) != nullptr
+                                                : std::holds_alternative<Sampler>(*bound);
+}
+
 // False if an argument that is given does not fit. `scratch` is by position among the problem's.
 [[gnu::always_inline]] inline bool Bind(std::span<const Feed> feeds, const auto& row,
                                         const KernelArgument* given, const BufferView* scratch,
@@ -46,7 +54,7 @@ union Room {
     } else if (feed.kind == Feed::Kind::kScalar) {
       std::construct_at(bound, Scalar{word, feed.size});
     } else if (feed.kind == Feed::Kind::kCallersScalar) {
-      const Scalar* scalar = AsScalar(given[feed.place], feed.size);
+      const Scalar* scalar = AsScalar(given[feed.place], feed.size, feed.family);
       if (scalar == nullptr) [[unlikely]]
         return false;
       std::construct_at(bound, Scalar{scalar->bits, feed.size});
@@ -57,8 +65,10 @@ union Room {
       if (view == nullptr) [[unlikely]]
         return false;
       std::construct_at(bound, BufferView{view->handle});
-    } else {
+    } else if (feed.kind == Feed::Kind::kScratch) {
       std::construct_at(bound, scratch[feed.position]);
+    } else if (!BindImageOrSampler(feed, word, given, bound)) {
+      return false;
     }
     ++bound;
   }
@@ -66,8 +76,11 @@ union Room {
 }
 
 absl::Status CheckSize(const Problem& problem) {
-  const auto too_long = [](const LaunchSpec& launch) {
-    return launch.arguments && launch.arguments->size() > kMostArguments;
+  const auto too_long = [&](const LaunchSpec& launch) {
+    if (!launch.arguments) return false;
+    size_t count = 0;
+    for (const std::string& name : *launch.arguments) count += problem.PositionsOf(name).size();
+    return count > kMostArguments;
   };
   if (!problem.launches.empty() && problem.launches.size() <= kMostLaunches &&
       problem.arguments.size() <= kMostArguments &&

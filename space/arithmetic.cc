@@ -148,6 +148,8 @@ Cell Calculate(Op op, Cell a) {
   };
   switch (op) {
     case Op::kNegate:
+      // An argument's value may be -inf, which no calculation may give.
+      if (!std::isfinite(x)) return Cell::Float(-x);
       return Calculate(Op::kMultiply, a, Cell::Int(-1));
     case Op::kPositive:
       return Calculate(Op::kMultiply, a, Cell::Int(1));

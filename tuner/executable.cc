@@ -27,7 +27,8 @@ KernelSource SourceOf(const PlannedLaunch& launch) {
                          .entry = launch.entry,
                          .options = launch.source.options,
                          .local = launch.local,
-                         .subgroup_size = launch.subgroup_size};
+                         .subgroup_size = launch.subgroup_size,
+                         .arguments = launch.declared};
   for (const auto& [name, value] : launch.definitions) {
     const bool kernel_only =
         std::ranges::find(launch.kernel_only, name) != launch.kernel_only.end();
@@ -43,7 +44,7 @@ SourceKey KeyOf(const KernelSource& source) {
   for (const Definition& definition : source.definitions) {
     fingerprint.Add(definition.name).Add(definition.value);
   }
-  return {source.code.get(), fingerprint.Finish()};
+  return {source.code.get(), fingerprint.Finish(), FingerprintOf(source.arguments)};
 }
 
 std::string Executable::Fingerprint() const {
@@ -57,20 +58,21 @@ std::string Executable::Fingerprint() const {
   return fingerprint.Finish();
 }
 
-std::vector<LaunchCommand> Executable::Bind(const Problem& problem,
-                                            const std::function<BufferView(size_t)>& buffer) const {
+std::vector<LaunchCommand> Executable::Bind(
+    const std::function<KernelArgument(size_t)>& memory) const {
+  using Kind = DeclaredArgument::Kind;
   std::vector<LaunchCommand> commands;
-  for (size_t index = 0; index < kernels.size(); ++index) {
-    LaunchCommand command = {.kernel = kernels[index].get(), .groups = plan.launches[index].groups};
-    for (const size_t position : plan.launches[index].arguments) {
-      const Argument& argument = problem.arguments[position];
-      if (argument.access == Access::kScalar) {
+  for (const PlannedLaunch& launch : plan.launches) {
+    LaunchCommand command = {.kernel = kernels[commands.size()].get(), .groups = launch.groups};
+    for (const size_t position : launch.arguments) {
+      const DeclaredArgument& declared = launch.declared[command.arguments.size()];
+      if (declared.kind == Kind::kScalar) {
         command.arguments.emplace_back(
-            Scalar{plan.arguments[position], static_cast<uint32_t>(SizeOf(argument.type))});
-      } else if (argument.access == Access::kLocal) {
+            Scalar{plan.arguments[position], static_cast<uint32_t>(SizeOf(declared.type))});
+      } else if (declared.kind == Kind::kLocalMemory) {
         command.arguments.emplace_back(LocalMemory{plan.arguments[position]});
       } else {
-        command.arguments.emplace_back(buffer(position));
+        command.arguments.push_back(declared.kind == Kind::kSampler ? Sampler() : memory(position));
       }
     }
     commands.push_back(std::move(command));

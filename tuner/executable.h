@@ -1,6 +1,7 @@
 #ifndef HONE_TUNER_EXECUTABLE_H_
 #define HONE_TUNER_EXECUTABLE_H_
 
+#include <compare>
 #include <functional>
 #include <memory>
 #include <string>
@@ -21,9 +22,14 @@ DeviceFacts FactsOf(const DeviceInfo& device);
 
 KernelSource SourceOf(const PlannedLaunch& launch);
 
-// Tells apart the sources of one problem: the address of the code, which the problem keeps alive,
-// and a fingerprint of all else.
-using SourceKey = std::pair<const std::string*, std::string>;
+// Tells apart the sources of one problem.
+struct SourceKey {
+  const std::string* code;  // The problem keeps it alive.
+  std::string build;        // A fingerprint of all else that decides the binary.
+  std::string arguments;    // And one of the declared arguments.
+
+  friend auto operator<=>(const SourceKey&, const SourceKey&) = default;
+};
 SourceKey KeyOf(const KernelSource& source);
 
 // A plan with its kernels.
@@ -34,9 +40,8 @@ struct Executable {
   // Equal for two executables only if they do the same.
   std::string Fingerprint() const;
 
-  // `buffer` gives the memory of the argument at a position in Problem::arguments.
-  std::vector<LaunchCommand> Bind(const Problem& problem,
-                                  const std::function<BufferView(size_t)>& buffer) const;
+  // `memory` gives the buffer or image at a position in Problem::arguments.
+  std::vector<LaunchCommand> Bind(const std::function<KernelArgument(size_t)>& memory) const;
 };
 
 using Compiler =

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hone/problem/inputs.h"
+#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -29,19 +30,20 @@ double Uniform(uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53
 // The values of one input under one pattern.
 class Generator {
  public:
-  Generator(const Problem& problem, const Argument& input, const InputPattern& pattern)
+  Generator(const Problem& problem, const Argument& input, const std::array<double, 2>& range,
+            const InputPattern& pattern)
       : input_(input),
         pattern_(pattern),
         seed_(RandomBits(SeedOf(input), 256 * pattern.round + static_cast<int>(pattern.kind))),
         has_short_exponent_(SizeOf(input.type) < 4),
-        low_(RandomRange(input)[0]),
-        high_(RandomRange(input)[1]),
+        low_(range[0]),
+        high_(range[1]),
         // An integer output may be the position of an extreme, which equal inputs would leave open.
         avoids_ties_(IsFloat(input.type) &&
                      std::ranges::any_of(problem.arguments, [](const Argument& argument) {
                        return argument.is_output() && !IsFloat(argument.type);
                      })) {
-    if (input.random || !IsFloat(input.type) || !pattern.leaves_default_range) return;
+    if (input.states_range() || !IsFloat(input.type) || !pattern.leaves_default_range) return;
     high_ = pattern.kind == Kind::kStretched ? 1 + kStretch : LargestMagnitude(problem);
     low_ = pattern.kind == Kind::kStretched ? -kStretch : -high_;
   }
@@ -164,8 +166,9 @@ bool FollowsPatterns(const Problem& problem, const Argument& argument) {
 
 absl::Status FillInput(const Problem& problem, const Argument& input, const Bindings& constants,
                        const InputPattern& pattern, std::span<std::byte> to) {
-  if (IsPlain(problem, input, pattern)) return FillInput(input, constants, to);
-  Generator(problem, input, pattern).Fill(to);
+  if (to.empty() || IsPlain(problem, input, pattern)) return FillInput(input, constants, to);
+  HONE_ASSIGN_OR_RETURN(const auto range, RandomRange(input, constants));
+  Generator(problem, input, range, pattern).Fill(to);
   return absl::OkStatus();
 }
 

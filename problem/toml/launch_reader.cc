@@ -54,7 +54,7 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
   const toml::table& table =
       reader.Table(node, "a launch",
                    {"source", "entry", "local", "groups", "when", "subgroup_size", "defines",
-                    "options", "arguments", "override", "ifdef"});
+                    "options", "arguments", "override", "ifdef", "timed"});
   LaunchSpec launch = {.entry = reader.Text(table.get("entry"), "entry"),
                        .origin = reader.Place(node)};
   const Node* sources = reader.Required(table, "source");
@@ -78,6 +78,7 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
   }
   if (table.contains("arguments"))
     launch.arguments = reader.Texts(table.get("arguments"), "arguments");
+  launch.timed = reader.Flag(table.get("timed"), "timed").value_or(true);
   ReadOverrides(reader, table, launch);
   return launch;
 }

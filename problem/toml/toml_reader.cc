@@ -92,7 +92,15 @@ int TomlReader::Choice(const Node* node, std::string_view what, const Words& cho
 std::optional<double> TomlReader::Number(const Node* node, std::string_view what) {
   if (node == nullptr) return {};
   if (!node->is_number()) Fail(node, absl::StrCat(what, " must be a number"));
+  // toml++ gives no double for an integer that it would round.
+  if (const auto* integer = node->as_integer()) return static_cast<double>(integer->get());
   return node->value<double>();
+}
+
+std::optional<bool> TomlReader::Flag(const Node* node, std::string_view what) {
+  if (node == nullptr) return {};
+  if (!node->is_boolean()) Fail(node, absl::StrCat(what, " must be true or false"));
+  return node->value<bool>();
 }
 
 Value TomlReader::Literal(const Node* node, std::string_view what) {

@@ -64,6 +64,7 @@ class TomlReader {
   // The position of the word among `choices`, or -1 if there is no word.
   int Choice(const Node* node, std::string_view what, const Words& choices);
   std::optional<double> Number(const Node* node, std::string_view what);
+  std::optional<bool> Flag(const Node* node, std::string_view what);
   Value Literal(const Node* node, std::string_view what);
   Bindings Values(const Node* table, std::string_view what, size_t most);
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "hone/problem/plan.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -34,7 +35,35 @@ absl::Status WrongCount(const Problem& problem, std::string_view kind,
                                                  given));
 }
 
+bool Fits(const KernelArgument& given, const Argument& wanted, uint64_t size) {
+  if (wanted.access == Access::kScalar) {
+    return AsScalar(given, SizeOf(wanted.type), FamilyOf(wanted)) != nullptr;
+  }
+  if (wanted.access == Access::kSampler) return std::holds_alternative<Sampler>(given);
+  return wanted.image ? AsImage(given, size) != nullptr : AsBuffer(given, size) != nullptr;
+}
+
+std::string WhyItDoesNotFit(const KernelArgument& given, const Argument& wanted, uint64_t size) {
+  if (wanted.access == Access::kScalar) {
+    return absl::StrCat("must be a Scalar of type ", TypeName(wanted.type));
+  }
+  if (wanted.access == Access::kSampler) return "must be a Sampler";
+  if (wanted.image) {
+    return absl::StrCat("must be an ImageView with a handle, and at this shape the extent ",
+                        absl::StrJoin(UnpackExtent(size), " x "));
+  }
+  const auto* view = std::get_if<BufferView>(&given);
+  if (view == nullptr || view->handle == nullptr) return "must be a BufferView with a handle";
+  return absl::StrCat("needs ", size, " bytes at this shape, but its BufferView's size is ",
+                      view->size);
+}
+
 }  // namespace
+
+Scalar::Family FamilyOf(const Argument& scalar) {
+  if (scalar.reinterpret) return Scalar::Family::kUnknown;
+  return IsFloat(scalar.type) ? Scalar::Family::kFloat : Scalar::Family::kInteger;
+}
 
 absl::StatusOr<CallForm> CallForm::Create(const Problem& problem, std::vector<std::string> shape,
                                           std::vector<std::string> arguments) {
@@ -59,25 +88,36 @@ absl::Status CallForm::SetShape(std::vector<std::string> names) {
 }
 
 absl::Status CallForm::SetArguments(std::vector<std::string> names) {
-  std::vector<std::string> buffers;
+  std::vector<std::string> required;
   std::vector<std::string> known;
   for (const Argument& argument : problem_->arguments) {
-    const bool is_buffer = argument.is_input() || argument.is_output();
-    if (is_buffer) buffers.push_back(argument.name);
-    if (is_buffer || argument.access == Access::kScalar) known.push_back(argument.name);
+    if (argument.access == Access::kScratch || argument.access == Access::kLocal ||
+        problem_->RecordsOf(argument) != nullptr) {
+      continue;
+    }
+    known.push_back(argument.name);
+    if (argument.access != Access::kScalar && argument.access != Access::kSampler) {
+      required.push_back(argument.name);
+    }
   }
-  arguments_ = names.empty() ? buffers : std::move(names);
+  for (const std::string& name : names.empty() ? required : names) {
+    const std::vector<size_t> positions = problem_->PositionsOf(name);
+    if (positions.empty()) arguments_.push_back(name);
+    for (const size_t position : positions) {
+      const Argument& argument = problem_->arguments[position];
+      if (argument.kernel_type) {
+        return argument.kernel_type->Error(
+            absl::StrCat("a call passes ", name, ", so its type cannot depend on parameters"));
+      }
+      places_.push_back(position);
+      arguments_.push_back(argument.name);
+    }
+  }
   HONE_RETURN_IF_ERROR(CheckNames("arguments", "input, output or scalar", arguments_, known));
-  for (const std::string& name : buffers) {
+  for (const std::string& name : required) {
     if (std::ranges::find(arguments_, name) != arguments_.end()) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("DispatchOptions::arguments must name the buffer ", name, " too"));
-  }
-  for (const std::string& name : arguments_) {
-    const Argument& argument = *problem_->FindArgument(name);
-    places_.push_back(
-        {static_cast<uint32_t>(&argument - problem_->arguments.data()),
-         static_cast<uint32_t>(argument.access == Access::kScalar ? SizeOf(argument.type) : 0)});
   }
   return absl::OkStatus();
 }
@@ -90,34 +130,60 @@ absl::StatusOr<Bindings> CallForm::Shape(std::span<const int64_t> values) const 
 }
 
 std::optional<size_t> CallForm::PlaceOf(size_t position) const {
-  const auto found = std::ranges::find(places_, position, &Place::position);
+  const auto found = std::ranges::find(places_, position);
   if (found == places_.end()) return std::nullopt;
   return found - places_.begin();
 }
 
+absl::StatusOr<bool> CallForm::Measure(const Bindings& constants, uint64_t* sizes) const {
+  bool has_output = false;
+  for (const Argument& argument : problem_->arguments) {
+    uint64_t& size = *sizes++;
+    if (argument.image) {
+      HONE_ASSIGN_OR_RETURN(const Dimensions extent, ExtentOf(*argument.image, constants));
+      size = PackExtent(extent);
+    } else if (argument.is_input() || argument.is_output() || argument.access == Access::kRecords) {
+      HONE_ASSIGN_OR_RETURN(size, BufferBytes(argument, constants));
+    }
+    has_output |= argument.is_output() && size != 0;
+  }
+  return has_output;
+}
+
 absl::Status CallForm::Check(std::span<const KernelArgument> arguments,
-                             const uint64_t* bytes) const {
+                             const uint64_t* sizes) const {
   if (arguments.size() != places_.size()) {
     return WrongCount(*problem_, "arguments", arguments_, arguments.size());
   }
   for (size_t index = 0; index < arguments.size(); ++index) {
-    const Place& place = places_[index];
-    if (place.scalar_size == 0 ? AsBuffer(arguments[index], bytes[place.position]) != nullptr
-                               : AsScalar(arguments[index], place.scalar_size) != nullptr)
-      continue;
-    const auto* view = std::get_if<BufferView>(&arguments[index]);
-    std::string cause = "must be a BufferView with a handle";
-    if (place.scalar_size != 0) {
-      cause = absl::StrCat("must be a Scalar of type ",
-                           TypeName(problem_->arguments[place.position].type));
-    } else if (view != nullptr && view->handle != nullptr) {
-      cause = absl::StrCat("needs ", bytes[place.position],
-                           " bytes at this shape, but its BufferView's size is ", view->size);
-    }
-    return absl::InvalidArgumentError(
-        absl::StrCat(problem_->name, ": ", arguments_[index], " ", cause));
+    const Argument& wanted = problem_->arguments[places_[index]];
+    const uint64_t size = sizes[places_[index]];
+    if (Fits(arguments[index], wanted, size)) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        problem_->name, ": ", wanted.name, " ", WhyItDoesNotFit(arguments[index], wanted, size)));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::map<std::string, SharedBytes>> CallForm::ReadInputs(
+    Device& device, std::span<const KernelArgument> arguments, const Bindings& constants) const {
+  std::map<std::string, SharedBytes> inputs;
+  for (size_t index = 0; index < places_.size(); ++index) {
+    const Argument& buffer = problem_->arguments[places_[index]];
+    // A view tells too little to read its image, which so keeps the problem's values.
+    if (buffer.image || (!buffer.is_input() && buffer.access != Access::kRecords)) continue;
+    HONE_ASSIGN_OR_RETURN(const uint64_t size, BufferBytes(buffer, constants));
+    std::string bytes(size, '\0');
+    HONE_RETURN_IF_ERROR(device.Read(std::get<BufferView>(arguments[index]),
+                                     std::as_writable_bytes(std::span(bytes))));
+    for (const Field& field : buffer.record.fields) {
+      const std::string name = FieldArgumentName(buffer.name, field);
+      if (!problem_->FindArgument(name)->is_input()) continue;
+      inputs[name] = Share(GatherField(bytes, buffer.record.size, field));
+    }
+    if (buffer.is_input()) inputs[buffer.name] = Share(std::move(bytes));
+  }
+  return inputs;
 }
 
 }  // namespace hone

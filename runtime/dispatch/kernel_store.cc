@@ -28,7 +28,7 @@ KernelStore::Entry KernelStore::Get(const KernelSource& source) {
           "fewer values, call ReleaseKernels when their work has ended, or raise most_kernels"));
     }
   }
-  Entry kernel = Make(source, Fingerprinter().Add(*source.code).Add(key.second).Finish());
+  Entry kernel = Make(source, Fingerprinter().Add(*source.code).Add(key.build).Finish());
   if (IsTransient(kernel.status())) return kernel;
   const std::scoped_lock lock(mutex_);
   return kernels_.try_emplace(std::move(key), std::move(kernel)).first->second;

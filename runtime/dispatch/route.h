@@ -28,12 +28,16 @@ struct Feed {
     kLocalMemory,
     kScratch,
     kEmpty,  // Scratch of no bytes, for which any of the call's buffers will do.
+    kCallersImage,
+    kCallersSampler,
+    kSampler,
   };
 
   Kind kind = Kind::kScalar;
   uint8_t position = 0;  // Among the problem's arguments.
   uint8_t place = 0;     // Among the call's.
   uint8_t size = 0;      // Of a scalar.
+  Scalar::Family family = Scalar::Family::kUnknown;
 
   friend auto operator<=>(const Feed&, const Feed&) = default;
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -25,7 +26,10 @@ class RouteStore {
   void Clear() { routes_.clear(); }
 
  private:
-  Feed FeedOf(size_t position, const Row& row) const;
+  // `type` is the one that the kernel gets.
+  Feed FeedOf(size_t position, ElementType type, Row& row) const;
+  // One that has elements, unless the outputs are all images or records.
+  std::optional<size_t> PlaceOfAnOutputBuffer(const Row& row) const;
   bool IsPlain(const Route& route) const;
 
   const Problem& problem_;

@@ -69,15 +69,9 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
   HONE_ASSIGN_OR_RETURN(Bindings named, form_.Shape(values));
   const CallShape shape = choices_.Describe(std::move(named));
   row = {};
-  bool has_output = false;
-  for (size_t position = 0; position < problem_.arguments.size(); ++position) {
-    const Argument& argument = problem_.arguments[position];
-    if (!argument.is_input() && !argument.is_output()) continue;
-    HONE_ASSIGN_OR_RETURN(row.arguments()[position], BufferBytes(argument, shape.constants));
-    has_output |= argument.is_output() && row.arguments()[position] != 0;
-  }
+  HONE_ASSIGN_OR_RETURN(const bool has_output, form_.Measure(shape.constants, row.arguments()));
   if (arguments) HONE_RETURN_IF_ERROR(form_.Check(*arguments, row.arguments()));
-  if (has_output) HONE_RETURN_IF_ERROR(HandleMiss(shape, arguments, row));
+  if (has_output) HONE_RETURN_IF_ERROR(HandleMiss(shape, arguments));
 
   const std::span words(row.words(),
                         Row::Words(problem_.arguments.size(), problem_.launches.size()));
@@ -96,8 +90,7 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
   return absl::OkStatus();
 }
 
-absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& arguments,
-                                const Row& sizes) {
+absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& arguments) {
   std::unique_lock lock(mutex_);
   if (choices_.IsTuned(shape) || (!Tunes(options_.policy) && choices_.HasDecision(shape))) {
     return absl::OkStatus();
@@ -114,7 +107,8 @@ absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& argumen
         log_.Miss(folder_, device_.info().adapter, choices_.program(), shape.bucket, problem_.name);
     if (!Tunes(options_.policy)) return;
     absl::StatusOr<Inputs> inputs = Inputs();
-    if (options_.copy_inputs && arguments) inputs = CopyInputs(*arguments, sizes);
+    if (options_.copy_inputs && arguments)
+      inputs = form_.ReadInputs(device_, *arguments, shape.constants);
     if (!inputs.ok()) {
       log_.Count(&Counters::tunings);
       return NoteFailedTuning(shape.values, inputs.status().message());
@@ -124,19 +118,6 @@ absl::Status Router::HandleMiss(const CallShape& shape, const Arguments& argumen
     searches_.RunNow(search);
   });
   return options_.policy == Policy::kFrozen ? FrozenMiss(miss->explanation) : absl::OkStatus();
-}
-
-absl::StatusOr<Router::Inputs> Router::CopyInputs(std::span<const KernelArgument> arguments,
-                                                  const Row& sizes) {
-  Inputs inputs;
-  for (size_t position = 0; position < problem_.arguments.size(); ++position) {
-    if (!problem_.arguments[position].is_input()) continue;
-    std::string bytes(sizes.arguments()[position], '\0');
-    HONE_RETURN_IF_ERROR(device_.Read(std::get<BufferView>(arguments[*form_.PlaceOf(position)]),
-                                      std::as_writable_bytes(std::span(bytes))));
-    inputs[problem_.arguments[position].name] = Share(std::move(bytes));
-  }
-  return inputs;
 }
 
 void Router::Tune(const CallShape& shape, Inputs inputs) {
@@ -188,10 +169,11 @@ absl::StatusOr<Executable> Router::Build(const Bindings& constants, const Bindin
   }
   HONE_ASSIGN_OR_RETURN(Executable executable, kernels_.Get(std::move(plan)));
   // A check looks at sizes, and never at what a handle stands for.
-  const auto stand_in = [&](size_t position) {
+  const auto stand_in = [&](size_t position) -> KernelArgument {
+    if (problem_.arguments[position].image) return ImageView{.handle = this};
     return BufferView{.handle = this, .size = executable.plan.arguments[position]};
   };
-  for (const LaunchCommand& launch : executable.Bind(problem_, stand_in)) {
+  for (const LaunchCommand& launch : executable.Bind(stand_in)) {
     HONE_RETURN_IF_ERROR(launch.kernel->Check(launch.groups, launch.arguments));
   }
   for (size_t position = 0; position < problem_.arguments.size(); ++position) {

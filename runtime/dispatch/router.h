@@ -54,8 +54,7 @@ class Router {
     std::string explanation;
   };
 
-  absl::Status HandleMiss(const CallShape& shape, const Arguments& arguments, const Row& sizes);
-  absl::StatusOr<Inputs> CopyInputs(std::span<const KernelArgument> arguments, const Row& sizes);
+  absl::Status HandleMiss(const CallShape& shape, const Arguments& arguments);
   void Tune(const CallShape& shape, Inputs inputs);
   void NoteFailedTuning(const Bindings& shape, std::string_view cause);
 

@@ -61,7 +61,7 @@ std::map<std::string, Numbers> RunGuarded(Device& device, const Problem& problem
                                           const Executable& executable,
                                           const std::map<std::string, Numbers>& inputs) {
   std::map<size_t, GuardedArray> arrays;
-  const std::vector<LaunchCommand> launches = executable.Bind(problem, [&](size_t position) {
+  const std::vector<LaunchCommand> launches = executable.Bind([&](size_t position) {
     const Argument& argument = problem.arguments[position];
     const size_t length = executable.plan.arguments[position] / SizeOf(argument.type);
     const auto [array, added] =

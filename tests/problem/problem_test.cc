@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "hone/problem/inputs.h"
-#include "hone/problem/npy.h"
 #include "hone/problem/plan.h"
 #include "hone/problem/problem_file.h"
 #include "hone/problem/problem_keys.h"
@@ -213,7 +212,7 @@ TEST_F(ProblemTest, AFilePastALimitNamesIt) {
   ASSERT_OK_AND_ASSIGN(const Problem problem, Read("length = \"n\"", "length = \"n**4\""));
   EXPECT_THAT(
       CheckShape(problem, Constants(problem.shape, {})),
-      FailsWith("1000000000000 elements of float32 are more than the limit of 274877906944 bytes"));
+      FailsWith("1000000000000 elements of 4 bytes are more than the limit of 274877906944 bytes"));
 }
 
 TEST(FurtherShapesTest, StayInTheBucketAndHaveRaggedEdges) {
@@ -244,27 +243,6 @@ TEST(InputsTest, FollowTheirExpressionOrTheirRange) {
               FailsWith("at i = 2, 40000 does not fit"));
   ASSERT_OK(FillInput({.type = ElementType::kInt16, .random = {{-7, -5}}}, {}, bytes));
   EXPECT_THAT(elements, Each(testing::AnyOf(-7, -6)));
-}
-
-std::string Npy(std::string_view descr, std::string_view order, std::string_view shape,
-                std::string_view data) {
-  const std::string header = absl::StrCat("{'descr': '", descr, "', 'fortran_order': ", order,
-                                          ", 'shape': ", shape, ", }\n");
-  return absl::StrCat(std::string("\x93NUMPY\x01\x00", 8),
-                      std::string{static_cast<char>(header.size()), '\0'}, header, data);
-}
-
-TEST(NpyTest, ConvertsTypeAndByteOrderAndRefusesWhatIsUnclear) {
-  const std::string data("\x00\x01\x01\x02", 4);
-  EXPECT_EQ(ParseNpy(Npy(">i2", "False", "(2,)", data), ElementType::kInt32).value_or(""),
-            std::string("\x01\0\0\0\x02\x01\0\0", 8));
-  EXPECT_THAT(ParseNpy(Npy("<i2", "False", "(2,)", data), ElementType::kInt8),
-              FailsWith("element 0: 256 does not fit"));
-  EXPECT_THAT(ParseNpy(Npy("|u1", "True", "(2, 2)", data), ElementType::kUint8),
-              FailsWith("Fortran order"));
-  EXPECT_THAT(ParseNpy(Npy("<f4", "False", "(3,)", data), ElementType::kFloat32),
-              FailsWith("promises 3 elements"));
-  EXPECT_THAT(ParseNpy("1.0, 2.0, 3.0, 4.0", ElementType::kFloat32), FailsWith("not a .npy file"));
 }
 
 }  // namespace

@@ -234,7 +234,7 @@ class Profiler::ProfileRun {
         threads *= 1.0 * launch.local[axis] * launch.groups[axis];
       return std::ranges::any_of(launch.arguments, [&](size_t position) {
         const Argument& argument = problem_.arguments[position];
-        return argument.access == Access::kReadWrite &&
+        return argument.access == Access::kReadWrite && !argument.image &&
                2.0 * plan.arguments[position] <= threads * SizeOf(argument.type);
       });
     });
@@ -265,6 +265,7 @@ class Profiler::ProfileRun {
       const ReferenceChoice choice = ChooseReference(problem_, device_.info().adapter.api,
                                                      constants_, *request_.workload, trial.config);
       reference = ReferenceOf(choice, index);
+      reference->is_candidate = choice.config == trial.config;
       HONE_ASSIGN_OR_RETURN(const bool is_expected, Expect(choice, *reference, trial));
       if (!is_expected) return absl::OkStatus();
       candidates_.clear();

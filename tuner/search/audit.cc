@@ -30,7 +30,7 @@ bool IsTheMachinesFault(const absl::Status& error) {
 
 bool HasDefaultRange(const Problem& problem) {
   return std::ranges::any_of(problem.arguments, [&](const Argument& argument) {
-    return FollowsPatterns(problem, argument) && IsFloat(argument.type) && !argument.random;
+    return FollowsPatterns(problem, argument) && IsFloat(argument.type) && !argument.states_range();
   });
 }
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "hone/backends/declared_argument.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/tuner/search/bucket_shapes.h"
@@ -114,6 +116,7 @@ bool TrialLog::MustRunAt(const Bindings& shape, const Bindings& config) const {
 bool TrialLog::StillHolds(const Trial& trial) const {
   if (trial.ok()) return trial.reference == reference_;
   if (trial.transient || options_.retry_failures) return false;
+  if (absl::StrContains(trial.reason, kReinterpretCure)) return false;
   if (trial.status == TrialStatus::kTimedOut && options_.trial_timeout &&
       absl::ToDoubleSeconds(*options_.trial_timeout) > trial.timeout_s) {
     return false;

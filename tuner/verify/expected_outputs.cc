@@ -140,13 +140,11 @@ std::vector<Expectation> ExpectationsOf(const Testbed& testbed, Bytes outputs) {
   return expectations;
 }
 
-absl::StatusOr<std::vector<Expectation>> GivenExpectations(const Testbed& testbed) {
+std::vector<Expectation> GivenExpectations(const Testbed& testbed) {
   std::vector<Expectation> expectations;
   for (const auto& [position, slot] : testbed.slots()) {
-    HONE_ASSIGN_OR_RETURN(const SharedBytes given,
-                          testbed.workload().ExpectedOf(*slot.argument, slot.working.bytes()));
-    if (given == nullptr) continue;
-    expectations.push_back(ExpectationOf(testbed, slot, std::as_bytes(std::span(*given))));
+    if (slot.given == nullptr) continue;
+    expectations.push_back(ExpectationOf(testbed, slot, std::as_bytes(std::span(*slot.given))));
   }
   return expectations;
 }

@@ -21,7 +21,7 @@ size_t OutputBytes(const Testbed& testbed);
 // What each output must hold, given the bytes of all, one after another.
 std::vector<Expectation> ExpectationsOf(const Testbed& testbed, Bytes outputs);
 // The same from the workload's or the problem's own data. Empty if there is none.
-absl::StatusOr<std::vector<Expectation>> GivenExpectations(const Testbed& testbed);
+std::vector<Expectation> GivenExpectations(const Testbed& testbed);
 
 // kOutOfRange if these expectations would let a kernel pass that does nothing of use, or if they
 // are an audit's and not finite.

@@ -39,6 +39,10 @@ absl::Status GuardedBuffer::Store(std::span<const std::byte> contents,
                                   std::optional<uint32_t> guard) const {
   const std::vector<Command> guards = {FillCommand{whole(), guard.value_or(guard_)}};
   HONE_RETURN_IF_ERROR(device_->Run(guards, kFillTimeout).status());
+  return Replace(contents);
+}
+
+absl::Status GuardedBuffer::Replace(std::span<const std::byte> contents) const {
   if (contents.empty()) return absl::OkStatus();
   return device_->Write(contents, whole().Slice(kGuardBytes, bytes_));
 }
@@ -56,6 +60,12 @@ absl::Status GuardedBuffer::Fill(uint32_t pattern) const {
 absl::Status GuardedBuffer::Load(std::span<std::byte> contents) const {
   if (contents.empty()) return absl::OkStatus();
   return device_->Read(whole().Slice(kGuardBytes, bytes_), contents);
+}
+
+absl::StatusOr<std::vector<std::byte>> GuardedBuffer::Contents() const {
+  std::vector<std::byte> contents(bytes_);
+  HONE_RETURN_IF_ERROR(Load(contents));
+  return contents;
 }
 
 absl::StatusOr<std::optional<int64_t>> GuardedBuffer::FindStrayWrite() const {

@@ -35,7 +35,11 @@ class GuardedBuffer {
   absl::Status Store(std::span<const std::byte> contents, std::optional<uint32_t> guard = {}) const;
   absl::Status Fill(uint32_t pattern) const;
 
+  // This leaves the guards as they are.
+  absl::Status Replace(std::span<const std::byte> contents) const;
+
   absl::Status Load(std::span<std::byte> contents) const;
+  absl::StatusOr<std::vector<std::byte>> Contents() const;
 
   // Where a guard has changed, in bytes from the start of the contents: negative before them.
   absl::StatusOr<std::optional<int64_t>> FindStrayWrite() const;

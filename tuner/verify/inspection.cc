@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "hone/problem/arguments.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -13,7 +14,7 @@ namespace {
 absl::StatusOr<Finding> InspectGuards(const Argument& argument, const GuardedBuffer& buffer) {
   HONE_ASSIGN_OR_RETURN(const std::optional<int64_t> offset, buffer.FindStrayWrite());
   if (!offset) return Finding();
-  const auto size = static_cast<int64_t>(SizeOf(argument.type));
+  const auto size = static_cast<int64_t>(ElementBytes(argument));
   const int64_t index = (*offset < 0 ? *offset - size + 1 : *offset) / size;
   return Finding{TrialStatus::kOutOfBounds,
                  absl::StrCat("wrote ", argument.name, "[", index, "], but ", argument.name,
@@ -24,10 +25,12 @@ absl::StatusOr<Finding> InspectGuards(const Argument& argument, const GuardedBuf
 
 absl::StatusOr<Finding> FindDamage(Testbed& testbed, const BoundExecutable& executable,
                                    std::span<const Testbed::Slot* const> slots) {
-  for (const auto& [position, scratch] : executable.scratch) {
-    HONE_ASSIGN_OR_RETURN(Finding finding,
-                          InspectGuards(testbed.problem().arguments[position], scratch));
-    if (!finding.ok()) return finding;
+  for (const auto* buffers : {&executable.scratch, &testbed.forms().record_buffers()}) {
+    for (const auto& [position, buffer] : *buffers) {
+      HONE_ASSIGN_OR_RETURN(Finding finding,
+                            InspectGuards(testbed.problem().arguments[position], buffer));
+      if (!finding.ok()) return finding;
+    }
   }
   for (const Testbed::Slot* slot : slots) {
     HONE_ASSIGN_OR_RETURN(Finding finding, InspectGuards(*slot->argument, slot->working));

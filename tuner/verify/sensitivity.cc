@@ -15,6 +15,7 @@ namespace {
 constexpr int kPairs = 3;
 // Three random movements can all happen to be small.
 constexpr float kMargin = 2;
+constexpr double kLargestShare = 0.02;  // That an input moves by, however coarse the outputs are.
 constexpr double kFewRoundings = 4;
 // A jump in more elements than this, or by more, is a race and no threshold.
 constexpr size_t kRarestJump = 200;
@@ -68,7 +69,8 @@ class Experiment {
       if (!input.is_input()) continue;
       std::vector<std::byte>& moved = inputs[&input];
       moved.assign(slot.input.bytes.begin(), slot.input.bytes.end());
-      if (!IsFloat(input.type)) continue;
+      // The smallest step of an 8-bit float is far more than any rounding error.
+      if (!IsFloat(input.type) || SizeOf(input.type) == 1) continue;
       VisitType(input.type, [&]<typename T>(T) {
         Perturb<T>(slot.input.bytes, share_of(input.type), RandomBits(seed, position), moved);
       });
@@ -138,7 +140,7 @@ absl::Status MeasureSensitivity(Testbed& testbed, const BoundExecutable& kernel,
   for (const Expectation& output : outputs) {
     const size_t count = output.expected.size() / SizeOf(output.output->type);
     const double terms = static_cast<double>(testbed.LongestInput()) / std::max<double>(1, count);
-    coarsest = std::max(coarsest, UsualError(output.output->type, terms));
+    coarsest = std::max(coarsest, std::min(kLargestShare, UsualError(output.output->type, terms)));
   }
   Experiment experiment(testbed, kernel, run, outputs, slack.size());
   HONE_RETURN_IF_ERROR(experiment.RunUnperturbed());

@@ -14,8 +14,10 @@
 #include "hone/backends/device.h"
 #include "hone/tuner/executable.h"
 #include "hone/tuner/timing/stopwatch.h"
+#include "hone/tuner/verify/converted_buffer.h"
 #include "hone/tuner/verify/elements.h"
 #include "hone/tuner/verify/guarded_buffer.h"
+#include "hone/tuner/verify/kernel_forms.h"
 #include "hone/tuner/verify/shared_blobs.h"
 #include "hone/tuner/workload.h"
 
@@ -24,7 +26,10 @@ namespace hone {
 // An executable with a testbed's buffers as its arguments.
 struct BoundExecutable {
   Routine routine;
-  std::map<size_t, GuardedBuffer> scratch;  // By position among the arguments.
+  std::vector<Command> finish;  // The launches that are not timed.
+  // By position among the arguments. `scratch` also owns the kernel's side of `converted`.
+  std::map<size_t, GuardedBuffer> scratch;
+  std::map<size_t, ConvertedBuffer> converted;
 };
 
 // One workload's buffers on one device. It uses the device's queue, so it is for one thread at a
@@ -43,6 +48,7 @@ class Testbed {
     GuardedBuffer working;
     GuardedBuffer initial;  // What `working` starts as: the input, or poison.
     Blob input;
+    SharedBytes given;  // An output's right elements in canonical form, if they are given.
   };
 
   // Whether a launch's time is wanted, and so whether caches are flushed before it.
@@ -56,6 +62,7 @@ class Testbed {
   const Workload& workload() const { return *workload_; }
   const std::map<size_t, Slot>& slots() const { return slots_; }  // By position.
   const Slot& SlotOf(const Argument& argument) const;
+  const KernelForms& forms() const { return *forms_; }
   uint64_t LongestInput() const;  // In elements.
 
   // The pattern of the inputs that are loaded, which is at first the workload's.
@@ -67,7 +74,8 @@ class Testbed {
   absl::StatusOr<bool> InitialBuffersAreIntact();
 
   absl::StatusOr<BoundExecutable> Bind(const Executable& executable);
-  // Restores every buffer, and launches once. Returns the launch's milliseconds.
+  // Restores every buffer, launches once, and leaves the outputs in canonical form. Returns the
+  // launch's milliseconds.
   absl::StatusOr<double> Launch(const BoundExecutable& executable, const CommandRunner& run,
                                 Timing timing = Timing::kUnwanted);
   // The bytes last until the next call.
@@ -80,13 +88,26 @@ class Testbed {
  private:
   Testbed(Device& device, const Problem& problem, std::shared_ptr<const Workload> workload,
           Options options)
-      : device_(device), problem_(problem), workload_(std::move(workload)), options_(options) {}
+      : device_(device),
+        problem_(problem),
+        workload_(std::move(workload)),
+        options_(options),
+        constants_(Constants(workload_->shape, FactsOf(device.info()))) {}
+
+  absl::Status AddSlots();
+  absl::Status TakeGivenOutputs();
+  // The scratch and converted buffers of one of the executable's arguments.
+  absl::Status AddOwnBuffers(size_t position, ElementType type, uint64_t bytes,
+                             BoundExecutable& bound);
+  absl::Status CanonicalizeOutputs();
 
   Device& device_;
   const Problem& problem_;
   const std::shared_ptr<const Workload> workload_;
   const Options options_;
+  const Bindings constants_;
   std::map<size_t, Slot> slots_;
+  std::optional<KernelForms> forms_;
   InputPattern pattern_;
   std::vector<std::byte> fetched_;
 };

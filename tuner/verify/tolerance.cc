@@ -67,7 +67,9 @@ Bounds TypedBounds(const Argument& output, const OutputData& data) {
     bounds.relative =
         std::max({bounds.relative, usual, std::min(kLargestAuditError, longest * epsilon / 2)});
   }
-  bounds.absolute = stated.absolute.value_or(0);
+  // A float that lands near the middle of two steps of a normalized channel may round to either.
+  const bool is_rounded = output.image && output.image->type.format.is_normalized();
+  bounds.absolute = stated.absolute.value_or(is_rounded ? 1 : 0);
   if (bounds.relative == 0 || (stated.absolute && !data.is_audit)) return bounds;
 
   const std::vector<double> values =
@@ -89,15 +91,12 @@ Bounds TypedBounds(const Argument& output, const OutputData& data) {
 
 }  // namespace
 
-double Epsilon(ElementType type) {
-  if (type == ElementType::kFloat16) return 0x1p-10;
-  return type == ElementType::kFloat32 ? 0x1p-23 : 0x1p-52;
-}
-
 double UsualError(ElementType type, double terms) {
   if (!IsFloat(type)) return 0;
+  // Ten roundings of a type that is coarser than float16 would let errors of several percent pass.
+  const double roundings = SizeOf(type) == 1 ? 1 : type == ElementType::kBfloat16 ? 2 : 10;
   const double few_terms =
-      type == ElementType::kFloat64 ? 1e-10 : std::max(1e-4, 10 * Epsilon(type));
+      type == ElementType::kFloat64 ? 1e-10 : std::max(1e-4, roundings * Epsilon(type));
   // Roundings add up as a random walk does.
   return std::max(few_terms, std::min(kLargestUsualError, 2 * Epsilon(type) * std::sqrt(terms)));
 }

@@ -45,9 +45,6 @@ struct OutputData {
 // The argument's tolerance, with what it leaves open taken from the type and the data.
 Bounds BoundsFor(const Argument& output, const OutputData& data);
 
-// The distance from 1 to the next number of a float type.
-double Epsilon(ElementType type);
-
 // The relative error that right kernels may differ by, where an element of this type is the sum of
 // about `terms` numbers. Zero for integers.
 double UsualError(ElementType type, double terms);

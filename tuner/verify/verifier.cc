@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "hone/tuner/verify/expected_outputs.h"
 #include "hone/tuner/verify/poison.h"
 #include "hone/tuner/verify/sensitivity.h"
@@ -15,7 +16,7 @@ absl::StatusOr<Finding> Verifier::Expect(const Reference& reference) {
   if (expected_from_ == reference.name) return Finding();
   expected_from_.reset();
   Known& known = known_[reference.name];
-  HONE_ASSIGN_OR_RETURN(expectations_, GivenExpectations(*testbed_));
+  expectations_ = GivenExpectations(*testbed_);
   if (!expectations_.empty()) {
     HONE_RETURN_IF_ERROR(CheckVerifiable(*testbed_, expectations_));
   } else {
@@ -139,6 +140,17 @@ absl::StatusOr<std::vector<const Testbed::Slot*>> Verifier::SlotsInDoubt() {
   return slots;
 }
 
+Finding Verifier::WrongOutput(const std::string& mismatch, const Reference& reference) {
+  if (!reference.is_candidate || known_[reference.name].outputs.owner == nullptr) {
+    return {TrialStatus::kWrongOutput, mismatch};
+  }
+  return {
+      TrialStatus::kWrongOutput,
+      absl::StrCat("it disagrees with itself from one launch to the next: ", mismatch,
+                   ". If that is no race, give the output order = \"any\", or a count of the ",
+                   "elements that matter, or finish the result in a launch with timed = false")};
+}
+
 absl::StatusOr<Finding> Verifier::Inspect(const BoundExecutable& candidate,
                                           const Reference& reference) {
   HONE_ASSIGN_OR_RETURN(const std::vector<const Testbed::Slot*> slots, SlotsInDoubt());
@@ -161,14 +173,14 @@ absl::StatusOr<Finding> Verifier::Inspect(const BoundExecutable& candidate,
     const std::optional<Mismatch> mismatch = FindMismatch(expectation, actual);
     if (!mismatch) continue;
     if (!may_measure || !expectation.bounds.may_widen || !std::isfinite(mismatch->worst_error)) {
-      return Finding{TrialStatus::kWrongOutput, DescribeMismatch(expectation, actual, *mismatch)};
+      return WrongOutput(DescribeMismatch(expectation, actual, *mismatch), reference);
     }
     doubts.emplace_back(&expectation, std::vector(actual.begin(), actual.end()));
   }
   if (!doubts.empty()) HONE_RETURN_IF_ERROR(MeasureSlack(reference));
   for (const auto& [expectation, actual] : doubts) {
     if (const std::optional<Mismatch> mismatch = FindMismatch(*expectation, actual)) {
-      return Finding{TrialStatus::kWrongOutput, DescribeMismatch(*expectation, actual, *mismatch)};
+      return WrongOutput(DescribeMismatch(*expectation, actual, *mismatch), reference);
     }
   }
   return Finding();

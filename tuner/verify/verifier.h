@@ -25,6 +25,7 @@ struct Reference {
   // Empty if there is no such kernel.
   std::function<absl::StatusOr<Executable>()> compile;
   CommandRunner run;
+  bool is_candidate = false;  // Whether it is the very configuration that is checked.
 };
 
 // Checks candidates on one testbed against the right outputs. For one thread at a time.
@@ -58,6 +59,7 @@ class Verifier {
   absl::Status MeasureSlack(const Reference& reference);
   void ApplySlack(Bytes slack);
   absl::StatusOr<std::vector<const Testbed::Slot*>> SlotsInDoubt();
+  Finding WrongOutput(const std::string& mismatch, const Reference& reference);
   absl::StatusOr<Finding> Inspect(const BoundExecutable& candidate, const Reference& reference);
 
   const std::unique_ptr<Testbed> testbed_;

@@ -12,11 +12,15 @@ HONE_ARCHIVE_FIELDS(AdapterKey, api, vendor, name, driver, model, compute_units,
 HONE_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tick)
 HONE_ARCHIVE_FIELDS(Parameter, name, values)
 HONE_ARCHIVE_FIELDS(SearchSpace, parameters, constraints)
+HONE_ARCHIVE_FIELDS(Field, name, type, count, offset)
+HONE_ARCHIVE_FIELDS(RecordType, fields, size)
+HONE_ARCHIVE_FIELDS(ImageSpec, type, extent)
 HONE_ARCHIVE_FIELDS(Argument, name, type, access, length, value, data, random, expected, tolerance,
-                    origin, seed)
+                    origin, seed, random_range, lanes, count, order, kernel_type, kernel_length,
+                    reinterpret, binding, record, image, sampler)
 HONE_ARCHIVE_FIELDS(Source, name, code, options)
 HONE_ARCHIVE_FIELDS(LaunchSpec, sources, entry, local, groups, when, subgroup_size, defines,
-                    arguments, origin)
+                    arguments, origin, timed)
 HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origin, arguments,
                     launches, reference, warm_cache, changes_result)
 HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern)
