@@ -66,10 +66,10 @@ Scalar::Family FamilyOf(const Argument& scalar) {
 }
 
 absl::StatusOr<CallForm> CallForm::Create(const Problem& problem, std::vector<std::string> shape,
-                                          std::vector<std::string> arguments) {
+                                          const std::vector<std::string>& arguments) {
   CallForm form(problem);
   HONE_RETURN_IF_ERROR(At(problem.name, form.SetShape(std::move(shape))));
-  HONE_RETURN_IF_ERROR(At(problem.name, form.SetArguments(std::move(arguments))));
+  HONE_RETURN_IF_ERROR(At(problem.name, form.SetArguments(arguments)));
   return form;
 }
 
@@ -87,7 +87,7 @@ absl::Status CallForm::SetShape(std::vector<std::string> names) {
   return CheckNames("shape", "whole-number shape value", shape_, known);
 }
 
-absl::Status CallForm::SetArguments(std::vector<std::string> names) {
+absl::Status CallForm::SetArguments(const std::vector<std::string>& names) {
   std::vector<std::string> required;
   std::vector<std::string> known;
   for (const Argument& argument : problem_->arguments) {

@@ -48,7 +48,7 @@ class CallForm {
  public:
   // The lists are those of DispatchOptions. `problem` must outlive the form.
   static absl::StatusOr<CallForm> Create(const Problem& problem, std::vector<std::string> shape,
-                                         std::vector<std::string> arguments);
+                                         const std::vector<std::string>& arguments);
 
   size_t rank() const { return shape_.size(); }
   size_t argument_count() const { return places_.size(); }
@@ -73,7 +73,7 @@ class CallForm {
   explicit CallForm(const Problem& problem) : problem_(&problem) {}
 
   absl::Status SetShape(std::vector<std::string> names);
-  absl::Status SetArguments(std::vector<std::string> names);
+  absl::Status SetArguments(const std::vector<std::string>& names);
 
   std::vector<size_t> places_;  // For each of a call's arguments, its position in the problem.
   std::vector<std::string> shape_;
