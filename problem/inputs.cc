@@ -6,7 +6,6 @@
 #include "absl/strings/str_cat.h"
 #include "hone/problem/argument_value.h"
 #include "hone/util/errors.h"
-#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -66,8 +65,9 @@ bool Fits(const Range& range, ElementType type) {
 absl::StatusOr<Range> RandomRange(const Argument& input, const Bindings& constants) {
   Range range = input.random.value_or(DefaultRange(input));
   if (input.random_range) {
-    HONE_ASSIGN_OR_RETURN(const Value ends, input.random_range->Evaluate(constants));
-    const auto* list = ends.get_if<Value::List>();
+    const absl::StatusOr<Value> ends = input.random_range->Evaluate(constants);
+    if (!ends.ok()) return ends.status();
+    const auto* list = ends->get_if<Value::List>();
     if (list == nullptr || list->size() != 2)
       return input.random_range->Error("must be [low, high]");
     range = {list->front().AsNumber().value_or(NAN), list->back().AsNumber().value_or(NAN)};
@@ -101,9 +101,9 @@ absl::Status CheckDataSize(const Argument& buffer, const std::string& data, uint
 absl::Status FillInput(const Argument& input, const Bindings& constants, std::span<std::byte> to) {
   if (input.value) return FillByValue(input, constants, to);
   if (to.empty()) return absl::OkStatus();
-  HONE_ASSIGN_OR_RETURN(const Range range, RandomRange(input, constants));
-  FillRandom(input, range, to);
-  return absl::OkStatus();
+  const absl::StatusOr<Range> range = RandomRange(input, constants);
+  if (range.ok()) FillRandom(input, *range, to);
+  return range.status();
 }
 
 }  // namespace hone

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "hone/problem/inputs.h"
-#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
@@ -167,8 +166,9 @@ bool FollowsPatterns(const Problem& problem, const Argument& argument) {
 absl::Status FillInput(const Problem& problem, const Argument& input, const Bindings& constants,
                        const InputPattern& pattern, std::span<std::byte> to) {
   if (to.empty() || IsPlain(problem, input, pattern)) return FillInput(input, constants, to);
-  HONE_ASSIGN_OR_RETURN(const auto range, RandomRange(input, constants));
-  Generator(problem, input, range, pattern).Fill(to);
+  const auto range = RandomRange(input, constants);
+  if (!range.ok()) return range.status();
+  Generator(problem, input, *range, pattern).Fill(to);
   return absl::OkStatus();
 }
 
