@@ -4,10 +4,10 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "hone/keys/quoting.h"
 #include "hone/util/errors.h"
 
 namespace hone {
@@ -36,7 +36,7 @@ constexpr auto kNames = std::to_array<Names>({{"int8", "char"},
 
 std::string TomlKey(const std::string& name) {
   const auto is_bare = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
-  return std::ranges::all_of(name, is_bare) ? name : absl::StrCat("\"", absl::CEscape(name), "\"");
+  return std::ranges::all_of(name, is_bare) ? name : Quoted(name);
 }
 
 }  // namespace

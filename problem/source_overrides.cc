@@ -18,7 +18,7 @@ namespace {
 constexpr std::array<std::string_view, 3> kLocalMacros = {"HONE_LOCAL_X", "HONE_LOCAL_Y",
                                                           "HONE_LOCAL_Z"};
 
-absl::Status EditSources(LaunchSpec& launch, const std::function<void(std::string&)>& edit) {
+absl::Status EditSources(LaunchSpec& launch, const std::function<void(std::string&, Api)>& edit) {
   for (auto& [api, source] : launch.sources) {
     if (IsSpirv(*source.code)) {
       return absl::InvalidArgumentError(
@@ -26,33 +26,34 @@ absl::Status EditSources(LaunchSpec& launch, const std::function<void(std::strin
                        "can change; give its source in its place"));
     }
     std::string code = *source.code;
-    edit(code);
+    edit(code, api);
     source.code = Share(std::move(code));
   }
   return absl::OkStatus();
 }
 
-std::string WithLocalMacros(std::string_view code) {
+std::string WithLocalMacros(std::string_view code, Api api) {
   static constexpr LazyRE2 kDeclaration = {
       R"(\b(layout|numthreads|reqd_work_group_size)\s*(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)))",
       RE2::Latin1};
+  const std::string qualifiers =
+      absl::StrCat("(local_size_x = ", kLocalMacros[0], ", local_size_y = ", kLocalMacros[1],
+                   ", local_size_z = ", kLocalMacros[2], ")");
+  const bool is_glsl = api == Api::kVulkan && !absl::StrContains(code, "numthreads");
   std::string result;
   std::array<std::string_view, 3> found;
   while (kDeclaration->Match(code, 0, code.size(), RE2::UNANCHORED, found.data(), found.size())) {
     const auto& [whole, keyword, sizes] = found;
-    result.append(code.data(), sizes.data());
+    result += code.substr(0, sizes.data() - code.data());
     if (keyword != "layout") {
       absl::StrAppend(&result, "(", absl::StrJoin(kLocalMacros, ", "), ")");
-    } else if (absl::StrContains(sizes, "local_size_")) {
-      absl::StrAppend(&result, "(local_size_x = ", kLocalMacros[0],
-                      ", local_size_y = ", kLocalMacros[1], ", local_size_z = ", kLocalMacros[2],
-                      ")");
     } else {
-      result += sizes;
+      result += absl::StrContains(sizes, "local_size_") ? qualifiers : sizes;
     }
     code.remove_prefix(whole.data() + whole.size() - code.data());
   }
-  return result.append(code);
+  // GLSL may declare no size at all, and may declare the same one twice.
+  return absl::StrCat(result, code, is_glsl ? absl::StrCat("layout", qualifiers, " in;\n") : "");
 }
 
 // What gives the macro its value. Validation then refuses a name that is no parameter.
@@ -73,7 +74,7 @@ absl::Status OverrideWorkgroupSize(LaunchSpec& launch) {
                                                                          ? launch.local[axis]
                                                                          : Expression("1"));
   }
-  return EditSources(launch, [](std::string& code) { code = WithLocalMacros(code); });
+  return EditSources(launch, [](std::string& code, Api api) { code = WithLocalMacros(code, api); });
 }
 
 absl::Status OverrideMacro(const std::string& name, LaunchSpec& launch) {
@@ -82,7 +83,7 @@ absl::Status OverrideMacro(const std::string& name, LaunchSpec& launch) {
       absl::StrCat(R"((?m)^([ \t]*#[ \t]*(?:define|undef)[ \t]+)()", name, R"()\b)"), RE2::Latin1);
   int count = 0;
   // Renamed, not removed, since a definition or its comment may go on for several lines.
-  HONE_RETURN_IF_ERROR(EditSources(launch, [&](std::string& code) {
+  HONE_RETURN_IF_ERROR(EditSources(launch, [&](std::string& code, Api /*api*/) {
     count += RE2::GlobalReplace(&code, directive, R"(\1HONE_OVERRIDDEN_\2)");
   }));
   if (count > 0) return absl::OkStatus();
@@ -98,7 +99,7 @@ absl::Status DefineOnlyIfTrue(const std::string& name, LaunchSpec& launch) {
   const std::string condition = absl::StrCat("HONE_HAS_", name);
   launch.defines.try_emplace(condition, absl::StrCat("bool(", value.text(), ")"),
                              absl::StrCat(launch.origin, ": ifdef"));
-  return EditSources(launch, [&](std::string& code) {
+  return EditSources(launch, [&](std::string& code, Api /*api*/) {
     // In GLSL, nothing may come before #version.
     std::string_view head;
     RE2::PartialMatch(code, *kThroughVersion, &head);

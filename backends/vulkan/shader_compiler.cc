@@ -67,6 +67,11 @@ absl::StatusOr<SpecializedShader> ShaderCompiler::Compile(const KernelSource& so
   return Specialize(**shader, source);
 }
 
+absl::StatusOr<Shader> ShaderCompiler::CompileUnspecialized(const KernelSource& source) {
+  HONE_ASSIGN_OR_RETURN(const std::vector<Definition> macros, MacrosOf(source, KeyOf(source)));
+  return RunFrontEnd(source, macros);
+}
+
 absl::StatusOr<std::vector<Definition>> ShaderCompiler::MacrosOf(const KernelSource& source,
                                                                  const std::string& source_key) {
   if (IsSpirv(*source.code)) return std::vector<Definition>();

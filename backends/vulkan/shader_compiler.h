@@ -21,6 +21,9 @@ class ShaderCompiler {
 
   absl::StatusOr<SpecializedShader> Compile(const KernelSource& source);
 
+  // The module before that, for reflection on its constants.
+  absl::StatusOr<Shader> CompileUnspecialized(const KernelSource& source);
+
   // How often GLSL was compiled or SPIR-V validated: once for each source and set of the macros
   // that it mentions.
   int front_end_runs() const { return front_end_runs_; }

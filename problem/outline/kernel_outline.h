@@ -1,44 +1,61 @@
 #ifndef HONE_PROBLEM_OUTLINE_KERNEL_OUTLINE_H_
 #define HONE_PROBLEM_OUTLINE_KERNEL_OUTLINE_H_
 
+#include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "hone/keys/api.h"
+#include "hone/backends/declared_argument.h"
+#include "hone/backends/image_type.h"
+#include "hone/backends/type_checks.h"
 #include "hone/problem/problem.h"
 #include "hone/space/value.h"
 
 namespace hone {
 
-// What a kernel's text tells about how to call it. A kernel with parameters does not compile until
-// they are known, so this cannot come from a compiler.
+// What a kernel's source tells about how to call it, and about what could be tuned.
 struct KernelOutline {
   struct Argument {
     std::string name;
-    std::string written_type;
-    std::optional<ElementType> type;  // Of one lane. None for a structure or an open macro.
-    int lanes = 1;
+    DeclaredArgument::Kind kind = DeclaredArgument::Kind::kScalar;
     Access access = Access::kScalar;
-  };
-  // A macro that the source leaves open, or a specialization constant.
-  struct Knob {
-    std::string name;
-    std::optional<Value> fallback;  // What the source uses if it is given nothing.
-    bool only_tested = false;       // By #if, and never compared there.
+    BufferType type;  // Of a value, or of a buffer's elements. No fields stand for raw bytes.
+    ImageType image;
+    BindingPoint binding;
   };
 
-  std::string entry;
+  // A macro or a specialization constant that could be a parameter.
+  struct Knob {
+    enum class Origin : uint8_t {
+      kUndefined,  // The code computes with it, and nothing defines it.
+      kTested,     // Only #if reads it, and nothing defines it.
+      kFallback,   // It has a value under #ifndef, or is a specialization constant.
+      kGiven,      // By -D.
+      kFixed,      // By a plain #define.
+    };
+
+    std::string name;
+    Origin origin = Origin::kUndefined;
+    std::optional<Value> value;  // What it is unless it becomes a parameter.
+    std::set<int64_t> compared_with;
+    bool is_in_code = false;   // Otherwise only an #if outside the functions reads it.
+    bool is_constant = false;  // A specialization constant, and no macro.
+  };
+
+  std::string entry;  // Empty for a shader's `main`.
   std::vector<Argument> arguments;
   std::vector<Knob> knobs;
-  // The workgroup's size as the source fixes it. An empty text leaves that axis to the launch.
+  std::vector<std::string> ifdef_macros;  // Undefined, and only asked whether they are defined.
+  // An expression of knobs for each axis of the workgroup. An empty one is left to the launch.
   std::vector<std::string> local;
+  size_t axes = 1;  // The fewest that the launch needs. Sizes other than 1 may add to them.
+  // Whether the source fixes the workgroup's size, though no thread can tell what it is.
+  bool can_override_local = false;
+  bool is_hlsl = false;
+  std::set<std::string> bounds;  // Names that follow a `<` or a `>=`, as sizes do.
 };
-
-// `entry` chooses among several OpenCL kernels.
-absl::StatusOr<KernelOutline> OutlineKernel(std::string_view code, Api api, std::string_view entry);
 
 }  // namespace hone
 

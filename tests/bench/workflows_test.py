@@ -14,6 +14,10 @@ ROOT = Path.cwd()
 PROGRAMS = [ROOT / "bench", ROOT / "examples/tutorial"]
 
 
+def blocks_of(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.S | re.M)
+
+
 class Workflow(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(prefix="café ", dir=os.environ["TEST_TMPDIR"]))
@@ -40,23 +44,35 @@ class Workflow(unittest.TestCase):
     def read(self, name):
         return (self.folder / name).read_text()
 
-    def test_the_tutorials_commands_work(self):
-        self.require("opencl")
-        # The first block only builds the programs.
-        blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.S | re.M)[1:]
+    def follow(self, blocks):
+        """Saves a page's files and runs its commands. Returns the last output."""
         output = ""
         for language, text in blocks:
             if language == "sh":
                 # A shared machine's noise is no regression.
                 output = self.shell(re.sub(r"--margin \d+%", "--margin 100000%", text))
-            elif language in ("c", "toml"):
+            elif language in ("c", "glsl", "toml"):
                 self.write(text.split()[1], text)
             elif language == "cpp":
                 application = (ROOT / "examples/tutorial/smooth_app.cc").read_text()
                 self.assertIn("".join(text.split()), "".join(application.split()))
+        return output
+
+    def test_the_shader_guide_leads_from_init_to_a_table(self):
+        self.require("vulkan")
+        blocks = [
+            (language, text.replace("bench tune", "bench tune --max-trials 2")) for language, text in blocks_of("shader-guide.md")
+        ]
+        self.assertRegex(self.follow(blocks), r"constant 0 is BLOCK_SIZE = \d+\nconstant 1 is NUM_ROWS = \d\n\d+ workgroups")
+        self.assertEqual(self.shell("bench init matvec.comp", 2), dict(blocks)["text"])
+
+    def test_the_tutorials_commands_work(self):
+        self.require("opencl")
+        # The first block only builds the programs.
+        output = self.follow(blocks_of("tutorial.md")[1:])
         self.assertRegex(output, r"launched GROUP=\d+ ITEMS=\d+\n0 3 0 0 became 1 1 1 0")
-        self.assertIn('"problem": "smooth"', self.read("report.html"))
-        self.assertRegex(self.read("report.html"), r'"defaultRow": 0\b')
+        self.assertRegex(self.read("report.html"), r'"problem": ?"smooth"')
+        self.assertRegex(self.read("report.html"), r'"defaultRow": ?0\b')
 
     def test_a_shaders_starter_tunes_unedited_and_is_never_overwritten(self):
         self.require("vulkan")
@@ -67,42 +83,19 @@ class Workflow(unittest.TestCase):
         self.assertEqual(result["default"]["status"], "ok")
         self.assertIn("exists already", self.shell("bench init saxpy.comp --output problems/saxpy.toml", 2))
 
-    def test_a_starter_tells_open_macros_from_other_names(self):
+    def test_a_starter_runs_with_the_files_macros_and_folders_that_init_was_given(self):
+        self.require("opencl")
+        (self.folder / "my types").mkdir()
+        self.write("my types/types.h", "typedef struct { REAL step; int count; } Settings;")
+        self.write("first.cl", 'R"(\n#include <types.h>\n)"')
         self.write(
-            "two.cl",
-            """#ifndef TILE
-            #define TILE 16
-            #endif
-            #define SQUARE(X) ((X) * (X))
-            typedef double real;
-            kernel void other(global int* a) {}
-            __kernel __attribute__((reqd_work_group_size(BX, BY, 1)))
-            void wanted(const unsigned int N, __global const real* restrict A, // COMMENT
-                        __global float4* const B, __local ushort* spare) {
-              const int LAST = N - 1;
-            #if STAGED
-              barrier(CLK_LOCAL_MEM_FENCE);
-            #endif
-            #ifdef DEBUG
-            #endif
-              B[get_global_id(0) + get_global_id(1)] = SQUARE(A[LAST]) * TILE * FLT_MAX;
-            }""",
+            "k.cl",
+            "kernel void k(Settings s, global REAL* y) { int i = get_global_id(0); if (i < s.count) y[i] *= SCALE(s.step); }",
         )
-        self.assertIn("--entry: other, wanted", self.shell("bench init two.cl", 2))
-        self.shell("bench init two.cl --entry wanted && bench space two.toml")
-        text = self.read("two.toml").replace("  # guess", "")
-        self.assertEqual(
-            dict(re.findall(r"^([A-Z]+) = (\[.*\])", text, re.M)),
-            {"TILE": "[1, 2, 4, 8, 16]", "BX": "[4, 8, 16, 32]", "BY": "[4, 8, 16, 32]", "STAGED": "[0, 1]"},
-        )
-        for lines in (
-            '"N"\ntype = "uint32"\nvalue = "n"',
-            '"A"\ntype = "float64"\nlength = "n * n"\naccess = "read"',
-            '"B"\ntype = "float32"\nlength = "4 * n * n"\naccess = "read_write"',
-            '"spare"\ntype = "uint16"\nlength = "BX * BY"\naccess = "local"',
-            'local = ["BX", "BY"]',
-        ):
-            self.assertIn(lines, text)
+        self.assertIn("nothing defines REAL, SCALE", self.shell("bench init first.cl k.cl -I 'my types'", 2))
+        self.shell("bench init first.cl k.cl -I 'my types' -DREAL=float -D 'SCALE(x)=(1 + x)' --output problems/k.toml")
+        result = json.loads(self.shell("bench tune problems/k.toml --shape n=100 --max-trials 1 --json"))
+        self.assertEqual(result["default"]["status"], "ok")
 
     def test_a_t1_reference_rules_out_wrong_configurations_and_the_results_are_a_prior(self):
         self.require("opencl")

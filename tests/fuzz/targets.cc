@@ -27,14 +27,17 @@
 #include "hone/keys/reduce_key.h"
 #include "hone/problem/inputs.h"
 #include "hone/problem/npy.h"
-#include "hone/problem/outline/kernel_outline.h"
+#include "hone/problem/outline/outline_reader.h"
+#include "hone/problem/outline/starter_file.h"
 #include "hone/problem/plan.h"
+#include "hone/problem/preprocessor/preprocessor.h"
 #include "hone/problem/problem_file.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/problem/t1_file.h"
 #include "hone/space/navigator.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
+#include "hone/util/toml.h"
 #include "spirv-tools/libspirv.hpp"
 #include "xxhash.h"
 
@@ -311,12 +314,11 @@ absl::Status FuzzSource(std::string_view bytes) {
   const bool mentioned =
       !vulkan::GlslOutline(code).Mentioned({.definitions = {{"GROUP", "1"}}}).empty();
   PROMISE(mentioned || !Identifiers(plain).contains("GROUP"));
-  absl::StatusOr<KernelOutline> outline = OutlineKernel(code, Api::kOpenCl, "");
-  if (IsBadInput(outline.status())) outline = OutlineKernel(code, Api::kVulkan, "");
-  HONE_RETURN_IF_ERROR(outline.status());
-  PROMISE(!outline->local.empty() && outline->local.size() <= 3);
-  for (const KernelOutline::Argument& argument : outline->arguments)
-    PROMISE(!argument.name.empty());
+  // As a shader it would reach glslang, which is not fuzzed.
+  const absl::StatusOr<KernelOutline> outline = OutlineKernel(source, Api::kOpenCl, "");
+  if (IsBadInput(outline.status())) return Preprocess(source.name, code, {}).status();
+  PROMISE(outline.ok() && !outline->local.empty() && outline->local.size() <= 3);
+  PROMISE(ParseToml(StarterFile(*outline, {"name", {"main"}}), "starter").ok());
   return absl::OkStatus();
 }
 

@@ -105,6 +105,15 @@ TEST_F(SourcesTest, SlipsAreRefusedWithTheirPlace) {
   EXPECT_THAT(read("source = 'k.cl'\noptions = '-w -I'"), FailsWith("needs a folder"));
 }
 
+TEST_F(SourcesTest, AShaderThatDeclaresNoSizeCanBeGivenOne) {
+  HONE_REQUIRE_DRIVER(Api::kVulkan);
+  files_["k.comp"] =
+      "#version 450\nlayout(binding = 0) buffer Y { int y[]; };\n"
+      "void main() { y[gl_GlobalInvocationID.x] = 1; } // The end.";
+  EXPECT_THAT(Run(Api::kVulkan, "source = 'k.comp'\nlocal = 3\noverride = 'local'", 0),
+              Writes(1, 1, 1));
+}
+
 TEST_F(SourcesTest, HlslRunsWithItsConstantsAndAnOverriddenSize) {
   HONE_REQUIRE_DRIVER(Api::kVulkan);
   files_["k.hlsl"] = files_["k.comp"] = R"(RWStructuredBuffer<int> y : register(u0);
