@@ -83,8 +83,10 @@ absl::StatusOr<std::string> InAscii(std::string_view text, std::string_view name
     } else if (is_string && !AppendEscaped(token, ascii)) {
       return ErrorAt(text, name, at, "invalid TOML: a string has a bad escape, or is not UTF-8");
     } else if (!is_string && first != '#') {
-      return ErrorAt(text, name, at,
-                     "invalid TOML: a character that is not ASCII must stand between quotes");
+      return ErrorAt(
+          text, name, at,
+          "invalid TOML: a character that is not ASCII, such as an accent or a no-break space, "
+          "must stand between quotes");
     }
     at = end;
   }

@@ -27,9 +27,11 @@
 #include "hone/keys/reduce_key.h"
 #include "hone/problem/inputs.h"
 #include "hone/problem/npy.h"
+#include "hone/problem/npy_header.h"
 #include "hone/problem/outline/outline_reader.h"
 #include "hone/problem/outline/starter_file.h"
 #include "hone/problem/plan.h"
+#include "hone/problem/png_file.h"
 #include "hone/problem/preprocessor/preprocessor.h"
 #include "hone/problem/problem_file.h"
 #include "hone/problem/problem_keys.h"
@@ -188,6 +190,11 @@ absl::Status FuzzT1(std::string_view bytes) {
 }
 
 absl::Status FuzzNpy(std::string_view bytes) {
+  const RecordType record = {{{"d", ElementType::kFloat32}, {"qs", ElementType::kInt16, 3, 4}}, 12};
+  const absl::StatusOr<std::string> field = ParseNpy(bytes, record, record.fields[1]);
+  PROMISE(field.ok() ? field->size() % (3 * sizeof(int16_t)) == 0 : IsBadInput(field.status()));
+  HONE_ASSIGN_OR_RETURN(const NpyArray array, NpyArray::Parse(bytes));
+  if (array.is_structured()) return absl::OkStatus();
   HONE_ASSIGN_OR_RETURN(const std::string reals, ParseNpy(bytes, ElementType::kFloat64));
   for (const ElementType type :
        {ElementType::kInt8, ElementType::kUint16, ElementType::kInt32, ElementType::kFloat16}) {
@@ -199,6 +206,14 @@ absl::Status FuzzNpy(std::string_view bytes) {
               LoadElement(ElementType::kFloat64, &reals[i * sizeof(double)]));
     }
   }
+  return absl::OkStatus();
+}
+
+absl::Status FuzzPng(std::string_view bytes) {
+  HONE_ASSIGN_OR_RETURN(const Picture coarse, ParsePng(bytes, {ChannelType::kUnorm8, 4}));
+  const absl::StatusOr<Picture> fine = ParsePng(bytes, {ChannelType::kFloat32, 2});
+  PROMISE(coarse.channels.size() == size_t{4} * coarse.width * coarse.height);
+  PROMISE(fine.ok() && fine->channels.size() == 2 * coarse.channels.size());
   return absl::OkStatus();
 }
 
@@ -330,6 +345,7 @@ const std::map<std::string, FuzzTarget>& FuzzTargets() {
                                                              {"journal", FuzzJournal},
                                                              {"key", FuzzKey},
                                                              {"npy", FuzzNpy},
+                                                             {"png", FuzzPng},
                                                              {"problem", FuzzProblem},
                                                              {"recording", FuzzRecording},
                                                              {"source", FuzzSource},
