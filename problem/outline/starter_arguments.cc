@@ -23,7 +23,7 @@ std::string GuessValue(const std::string& path, ElementType type, const KernelOu
       R"((?i)(has|use|is|base)_.*|.*(offsets?|flags?|mode|start|first|padding)|(.*_)?(off|pad)(_.*)?|offset.*)"};
   static constexpr LazyRE2 kSize = {
       R"((?i)[nmkwh]|n[xyz]|ne|n_.*|num.*|(.*_)?ld[a-d]?|.*(count|len|length|width|height|rows|cols|elements|pitch)|)"
-      R"((.*_|k|image|array|input|output)?size.?)"};
+      R"(.*(limits?|extents?|resolution)|(.*_|k|image|array|input|output)?size.?)"};
   const std::string name = path.substr(path.rfind('.') + 1);
   if (type == ElementType::kBool) return "false";
   if (IsFloat(type)) return RE2::PartialMatch(name, "(?i)^eps") ? "1e-5" : "0.5";

@@ -120,6 +120,17 @@ TEST(StarterTest, AGivenSizeBecomesTheDefaultOfItsParameter) {
                   R"(options = "-DSEED=7")", R"(local = ["BLOCK_SIZE"])"));
 }
 
+TEST(StarterTest, AnIntegersValueFollowsItsNameAndItsUse) {
+  EXPECT_THAT(
+      Starter("k.cl",
+              "kernel void k(int2 limits, int ld, int last, int x_offset, int radius, global int* "
+              "y) { if (0 >= "
+              "(last)) return; }"),
+      Has(R"("limits", type = "int32[2]", value = ["n", "n"])",
+          R"("ld", type = "int32", value = "n")", R"("last", type = "int32", value = "n")",
+          R"("x_offset", type = "int32", value = 0)", R"("radius", type = "int32", value = 1)"));
+}
+
 TEST(StarterTest, StructsHaveOpenClsLayout) {
   EXPECT_THAT(
       Starter("k.cl", R"(typedef struct Body Body;
