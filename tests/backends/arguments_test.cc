@@ -14,6 +14,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hone/backends/device.h"
+#include "hone/backends/opencl/handles.h"
 #include "hone/tests/backends/device_fixture.h"
 #include "hone/tests/support/drivers.h"
 #include "hone/tests/support/testing.h"
@@ -168,6 +169,18 @@ TEST_P(ArgumentsTest, ASamplerFiltersOneImageIntoAnother) {
                  LaunchCommand{kernel.get(), {1, 1, 1}, {from->view(), Sampler{}, to->view()}},
                  ImageCopyCommand{to.get(), layers, Direction::kToBuffer}}));
   EXPECT_THAT(Download(layers), ElementsAre(7, Bits(3)));
+
+  if (is_opencl()) {
+    // The application's own sampler replaces the declared one, and clamps to the second texel.
+    auto* context = opencl::Query<cl_context>(clGetMemObjectInfo,
+                                              static_cast<cl_mem>(layers.handle), CL_MEM_CONTEXT);
+    const opencl::OwnedSampler own(
+        clCreateSampler(context, CL_TRUE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, nullptr));
+    ASSERT_OK(
+        Run({LaunchCommand{kernel.get(), {1, 1, 1}, {from->view(), Sampler{own.get()}, to->view()}},
+             ImageCopyCommand{to.get(), layers, Direction::kToBuffer}}));
+    EXPECT_THAT(Download(layers), ElementsAre(7, Bits(4)));
+  }
 
   EXPECT_THAT(kernel->Check({1, 1, 1}, {{layers, Sampler{}, to->view()}}),
               FailsWith("takes an image but is given a buffer"));
