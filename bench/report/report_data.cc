@@ -116,22 +116,22 @@ std::vector<Column> MeasurementColumns(const Run& run) {
 }
 
 // A journal also holds the finals of pinned searches, and of winners that have failed since.
-const FinalRanking* StandingVerdict(const Run& run) {
+const FinalRanking* StandingFinals(const Run& run) {
   std::map<std::string, const FinalRanking*> latest;
-  for (const FinalRanking& verdict : run.details.finals) latest[verdict.space] = &verdict;
+  for (const FinalRanking& finals : run.details.finals) latest[finals.space] = &finals;
   const FinalRanking* best = nullptr;
-  for (const auto& [space, verdict] : latest) {
-    if (verdict->ranking.empty()) continue;
-    const Trial& winner = verdict->ranking.front();
+  for (const auto& [space, finals] : latest) {
+    if (finals->ranking.empty()) continue;
+    const Trial& winner = finals->ranking.front();
     const auto trial = std::ranges::find(run.trials, winner.config, &Trial::config);
     if (trial == run.trials.end() || !trial->ok()) continue;
-    if (best == nullptr || winner.time_ms < best->ranking.front().time_ms) best = verdict;
+    if (best == nullptr || winner.time_ms < best->ranking.front().time_ms) best = finals;
   }
   return best;
 }
 
-void WriteVerdict(JsonWriter& json, const Run& run, const FinalRanking* verdict) {
-  if (verdict == nullptr) return json.Write(nullptr);
+void WriteFinals(JsonWriter& json, const Run& run, const FinalRanking* finals) {
+  if (finals == nullptr) return json.Write(nullptr);
   const auto row = [&](const Bindings& config) {
     const auto found = std::ranges::find(run.trials, config, &Trial::config);
     return found == run.trials.end() ? -1 : found - run.trials.begin();
@@ -141,18 +141,18 @@ void WriteVerdict(JsonWriter& json, const Run& run, const FinalRanking* verdict)
     if (place < 0) return;
     writer.Object({{"row", place}, {"time", trial.time_ms}, {"margin", trial.margin_ms}});
   };
-  json.Object({{"ranking", JsonArray(verdict->ranking, finalist)},
-               {"ties", verdict->ties},
-               {"defaultRow", row(verdict->default_config)},
-               {"elapsed", verdict->elapsed_s},
-               {"stopReason", verdict->stop_reason}});
+  json.Object({{"ranking", JsonArray(finals->ranking, finalist)},
+               {"ties", finals->ties},
+               {"defaultRow", row(finals->default_config)},
+               {"elapsed", finals->elapsed_s},
+               {"stopReason", finals->stop_reason}});
 }
 
 // Over the default if that was in the finals, and else over the median trial.
-std::optional<Speedup> SpeedupOf(const Run& run, const FinalRanking* verdict) {
-  if (verdict != nullptr) {
-    const auto found = std::ranges::find(verdict->ranking, verdict->default_config, &Trial::config);
-    if (found != verdict->ranking.end()) return SpeedupOver(*found, verdict->ranking.front());
+std::optional<Speedup> SpeedupOf(const Run& run, const FinalRanking* finals) {
+  if (finals != nullptr) {
+    const auto found = std::ranges::find(finals->ranking, finals->default_config, &Trial::config);
+    if (found != finals->ranking.end()) return SpeedupOver(*found, finals->ranking.front());
   }
   std::vector<const Trial*> timed;
   for (const Trial& trial : run.trials) {
@@ -161,16 +161,16 @@ std::optional<Speedup> SpeedupOf(const Run& run, const FinalRanking* verdict) {
   if (timed.empty()) return std::nullopt;
   const auto median = timed.begin() + std::ssize(timed) / 2;
   std::ranges::nth_element(timed, median, {}, &Trial::time_ms);
-  return SpeedupOver(**median, verdict != nullptr ? verdict->ranking.front()
-                                                  : *std::ranges::min(timed, {}, &Trial::time_ms));
+  return SpeedupOver(**median, finals != nullptr ? finals->ranking.front()
+                                                 : *std::ranges::min(timed, {}, &Trial::time_ms));
 }
 
 }  // namespace
 
 void WriteReportData(JsonWriter& json, const Run& run) {
-  const FinalRanking* verdict = StandingVerdict(run);
+  const FinalRanking* finals = StandingFinals(run);
   const auto speedup = [&](JsonWriter& writer) {
-    const std::optional<Speedup> found = SpeedupOf(run, verdict);
+    const std::optional<Speedup> found = SpeedupOf(run, finals);
     if (!found) return writer.Write(nullptr);
     writer.Object({{"ratio", found->ratio}, {"atLeast", found->at_least}});
   };
@@ -180,7 +180,7 @@ void WriteReportData(JsonWriter& json, const Run& run) {
   json.Object({{"problem", run.details.problem},
                {"device", run.details.device},
                {"shape", ToString(run.details.shape)},
-               {"verdict", [&](JsonWriter& writer) { WriteVerdict(writer, run, verdict); }},
+               {"finals", [&](JsonWriter& writer) { WriteFinals(writer, run, finals); }},
                {"speedup", speedup},
                {"patterns", JsonArray(FindFailurePatterns(run.trials), pattern)},
                {"parameters", ParameterColumns(run)},

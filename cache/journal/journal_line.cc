@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "hone/cache/storage/record.h"
 #include "hone/cache/storage/shared_records.h"
+#include "hone/cache/trial_fields.h"
 #include "xxhash.h"
 
 namespace hone {
@@ -40,6 +41,24 @@ bool RecordReader::Read(AdapterKey& record) {
   return true;
 }
 
+// A trial's measurements are stored as a configuration is.
+template <>
+void RecordWriter::Write(const NameMap<double>& record) {
+  Bindings values;
+  for (const auto& [name, number] : record) values.emplace(name, number);
+  Write(values);
+}
+
+template <>
+bool RecordReader::Read(NameMap<double>& record) {
+  Bindings values;
+  if (!Read(values)) return false;
+  for (const auto& [name, value] : values) {
+    if (const std::optional<double> number = value.AsNumber()) record.emplace(name, *number);
+  }
+  return record.size() == values.size();
+}
+
 template <RecordOf<JournalHeader> H>
 void VisitFields(H& header, auto& field) {
   field("problem", header.problem);
@@ -51,20 +70,7 @@ void VisitFields(H& header, auto& field) {
 
 template <RecordOf<Trial> T>
 void VisitFields(T& trial, auto& field) {
-  field("config", trial.config);
-  field("status", trial.status);
-  field("time_ms", trial.time_ms);
-  field("margin_ms", trial.margin_ms);
-  field("samples", trial.samples);
-  field("reason", trial.reason);
-  field("transient", trial.transient);
-  field("timeout_s", trial.timeout_s);
-  field("reference", trial.reference);
-  field("specialization_ids", trial.specialization_ids);
-  field("compile_ms", trial.compile_ms);
-  field("measure_ms", trial.measure_ms);
-  field("elapsed_s", trial.elapsed_s);
-  field("failed_shape", trial.failed_shape);
+  ForEachField(trial, [&](const TrialField& about, auto& value) { field(about.name, value); });
 }
 
 template <RecordOf<FinalRanking> V>

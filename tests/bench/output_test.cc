@@ -7,6 +7,7 @@
 #include "hone/bench/output/json_writer.h"
 #include "hone/bench/output/result_formats.h"
 #include "hone/bench/output/text_output.h"
+#include "hone/cache/journal/journal_line.h"
 #include "hone/cache/recording.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tuner/workers/messages.h"
@@ -60,7 +61,10 @@ TEST(TrialFieldsTest, JsonHasTheDocumentedMembers) {
 
 TEST(TrialFieldsTest, EveryFileFormatReadsBackWhatItWrote) {
   const hone::Run run = {.trials = TrialsWithEveryExportedField()};
-  for (const std::string& text : {T4Text(run), CsvText(run)}) {
+  const std::string journal =
+      JournalLine(JournalHeader{.problem = "p", .adapter = {Api::kOpenCl, "a", "b", "c"}}) +
+      JournalLine(run.trials[0]) + JournalLine(run.trials[1]);
+  for (const std::string& text : {T4Text(run), CsvText(run), journal}) {
     const std::filesystem::path path = NewFolder() / "recording";
     ASSERT_OK(ReplaceFile(path, text));
     ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, ReadRecording(path));

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
+#include "hone/tuner/autotuner.h"
 
 namespace hone {
 namespace {
@@ -69,6 +71,15 @@ TEST(FailurePatternsTest, ASmallSpaceConvincesOnlyIfTheParameterAloneCuresEachFa
   EXPECT_THAT(Explain(trials), ElementsAre(HasSubstr("2 wrong outputs have LAYOUT=column")));
   trials.back().config["SIZE"] = 8;
   EXPECT_THAT(Explain(trials), IsEmpty());
+}
+
+TEST(FailurePatternsTest, AutotuneHasThemInItsNotes) {
+  FakeDevice device;
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning,
+                       Autotune(FakeProblem({"a", "b", "doubled"}, {100, 200, 300}), device,
+                                {.strategy = Exhaustive(), .cache_dir = NewFolder()}));
+  EXPECT_THAT(tuning.result.notes,
+              testing::Contains(StartsWith("All 3 wrong outputs have MODE=doubled")));
 }
 
 TEST(FailurePatternsTest, RandomFailuresAreSeldomExplained) {

@@ -12,6 +12,7 @@
 #include "hone/tuner/decisions/known_choices.h"
 #include "hone/tuner/decisions/revision.h"
 #include "hone/tuner/decisions/variant_of.h"
+#include "hone/tuner/diagnosis/failure_patterns.h"
 #include "hone/tuner/evaluators/weighted_evaluator.h"
 #include "hone/tuner/executable.h"
 #include "hone/tuner/pipeline/outage_filter.h"
@@ -154,18 +155,23 @@ Bindings TuningPipeline::ConstantsAt(const Bindings& shape) const {
   return Constants(shape, FactsOf(device_));
 }
 
+absl::Status TuningPipeline::PlanSearch(const Problem& problem) {
+  HONE_ASSIGN_OR_RETURN(
+      space_, Space::Create(problem.space,
+                            {ConstantsAt(problem.shape), config_.filter, GeometryHints(problem)}));
+  if (const std::optional<std::string> why = space_->WhyEmpty()) {
+    return absl::InvalidArgumentError(*why);
+  }
+  HONE_ASSIGN_OR_RETURN(options_.verification, PlanVerification(problem, device_, config_));
+  return absl::OkStatus();
+}
+
 absl::Status TuningPipeline::PrepareSearch() {
   for (const Bindings& shape : shapes_) {
     HONE_RETURN_IF_ERROR(CheckShape(problem_, ConstantsAt(shape)));
     HONE_RETURN_IF_ERROR(CheckBuffersFit(problem_, ConstantsAt(shape), device_));
   }
-  HONE_ASSIGN_OR_RETURN(space_,
-                        Space::Create(problem_.space, {ConstantsAt(problem_.shape), config_.filter,
-                                                       GeometryHints(problem_)}));
-  if (const std::optional<std::string> why = space_->WhyEmpty()) {
-    return absl::InvalidArgumentError(*why);
-  }
-  HONE_ASSIGN_OR_RETURN(options_.verification, PlanVerification(problem_, device_, config_));
+  HONE_RETURN_IF_ERROR(PlanSearch(problem_));
 
   header_ = {.problem = problem_.name,
              .program = ProgramKey(problem_, device_.adapter.api).fingerprint(),
@@ -179,7 +185,12 @@ absl::Status TuningPipeline::PrepareSearch() {
   }
   HONE_ASSIGN_OR_RETURN(journal_, cache_.OpenJournal(header_));
   options_.journal = journal_.get();
-  return absl::OkStatus();
+
+  // An objective may read any parameter.
+  if (config_.objective) return absl::OkStatus();
+  unused_ = FindUnusedParameters(problem_, device_.adapter.api, config_.filter,
+                                 journal_->earlier().trials);
+  return unused_.narrowed ? PlanSearch(*unused_.narrowed) : absl::OkStatus();
 }
 
 uint64_t TuningPipeline::DeviceBytes() const {
@@ -224,6 +235,10 @@ absl::StatusOr<TuneResult> TuningPipeline::Search(Evaluator& evaluator) {
   HONE_ASSIGN_OR_RETURN(TuneResult result, SearchWith(strategy, evaluator));
   HONE_RETURN_IF_ERROR(strategy.status());
   DescribeVerification(problem_, config_, *options_.verification, result);
+  result.notes.insert(result.notes.begin(), unused_.notes.begin(), unused_.notes.end());
+  for (const FailurePattern& pattern : FindFailurePatterns(result.trials)) {
+    result.notes.push_back(Describe(pattern, problem_.changes_result));
+  }
   return result;
 }
 

@@ -20,6 +20,7 @@
 #include "hone/space/space.h"
 #include "hone/tuner/auto_tuning_config.h"
 #include "hone/tuner/decisions/stored_decisions.h"
+#include "hone/tuner/diagnosis/unused_parameters.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/tune.h"
 #include "hone/tuner/tuning.h"
@@ -54,6 +55,8 @@ class TuningPipeline {
                  DeviceInfo device, CacheFolder cache, absl::Time started);
 
   absl::Status PrepareSearch();
+  // Sets the space and the verification. `problem` must last as long as they do.
+  absl::Status PlanSearch(const Problem& problem);
 
   Bindings ConstantsAt(const Bindings& shape) const;
   absl::StatusOr<TuneResult> Search(Evaluator& evaluator);
@@ -73,6 +76,7 @@ class TuningPipeline {
 
   // Empty if tuning is disabled.
   std::optional<Space> space_;
+  UnusedParameters unused_;
   JournalHeader header_;
   std::unique_ptr<Journal> journal_;
 };

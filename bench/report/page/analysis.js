@@ -32,12 +32,12 @@ function prepare(run) {
   run.byTime = run.rows.filter((row) => run.works(row) && run.time[row] > 0);
   run.byTime.sort((a, b) => run.time[a] - run.time[b]);
   run.varied = run.parameters.filter((parameter) => parameter.texts.length > 1);
-  run.wall = run.elapsed.reduce((a, b) => Math.max(a, b), run.verdict?.elapsed ?? 0);
+  run.wall = run.elapsed.reduce((a, b) => Math.max(a, b), run.finals?.elapsed ?? 0);
 
   const timing = (row) => ({ row, time: run.time[row], margin: run.margin[row] });
-  run.finalists = run.verdict?.ranking ?? run.byTime.slice(0, 5).map(timing);
+  run.finalists = run.finals?.ranking ?? run.byTime.slice(0, 5).map(timing);
   run.winner = run.finalists[0];
-  const defaultRow = run.verdict?.defaultRow ?? -1;
+  const defaultRow = run.finals?.defaultRow ?? -1;
   run.default = run.finalists.find(({ row }) => row === defaultRow);
   run.failedDefault = defaultRow >= 0 && !run.works(defaultRow) ? defaultRow : undefined;
   // Without a default, the measure of a gain is a typical configuration.

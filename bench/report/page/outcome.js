@@ -29,16 +29,16 @@ function keyFigures(run) {
     figures.push(figure("Winner", "None", "no configuration worked", "failure"));
   }
   figures.push(figure("Trials", formatCount(run.rows.length), `${run.failed.length ? formatCount(run.failed.length) : "none"} failed`));
-  if (run.wall > 0) figures.push(figure("Search", formatTime(1000 * run.wall, 3), ENDINGS.get(run.verdict?.stopReason) ?? "of wall time"));
+  if (run.wall > 0) figures.push(figure("Search", formatTime(1000 * run.wall, 3), ENDINGS.get(run.finals?.stopReason) ?? "of wall time"));
   return html("div", { id: "figures", class: "row figures" }, figures);
 }
 
 function finalistsCard(run) {
-  const { winner, verdict } = run;
+  const { winner, finals } = run;
   const roles = (finalist, place) => {
     const names = [];
     if (place === 0) names.push("winner");
-    else if (place <= (verdict?.ties ?? 0)) names.push("tie");
+    else if (place <= (finals?.ties ?? 0)) names.push("tie");
     if (finalist === run.default) names.push("default");
     return names;
   };
@@ -51,12 +51,12 @@ function finalistsCard(run) {
       run.varied.map((parameter) =>
         cell(textAt(parameter, finalist.row), parameter.codes[finalist.row] === parameter.codes[winner.row] ? undefined : "differs")));
   });
-  const remarks = [verdict
+  const remarks = [finals
     ? "Timed again side by side. A tie cannot be told from the winner."
     : "The fastest trials as recorded. They were not timed again side by side, so luck may order them."];
   remarks.push("Shaded values differ from the winner's.");
   const fastest = run.byTime[0];
-  if (verdict && run.elapsed[fastest] > verdict.elapsed * 1.00001 && run.time[fastest] < winner.time) {
+  if (finals && run.elapsed[fastest] > finals.elapsed * 1.00001 && run.time[fastest] < winner.time) {
     remarks.push(`Trial ${fastest + 1} came later and took ${formatTime(run.time[fastest])}; tune again to settle it.`);
   }
   if (run.failedDefault !== undefined) remarks.push(`The default failed: ${spaced(textAt(run.status, run.failedDefault))}.`);
