@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 #include "hone/keys/adapter_key.h"
 
@@ -33,6 +34,9 @@ struct DeviceInfo {
   uint64_t memory_bytes = 0;  // What is free where the API says, and otherwise the total.
   uint64_t cache_bytes = 0;   // As the driver reports it; 0 where it does not.
   double timer_tick_ns = 1;
+  // Tells equal cards of one machine apart: a UUID or a PCI address. Empty where the driver gives
+  // neither. It may change with a reboot, so nothing that is stored holds it.
+  std::string hardware_id;
 };
 
 }  // namespace hone

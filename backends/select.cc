@@ -138,6 +138,26 @@ absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends
   return devices.front();
 }
 
+absl::StatusOr<DeviceInfo> FindSameDevice(std::span<const Backend* const> backends,
+                                          const DeviceInfo& wanted) {
+  std::vector<DeviceInfo> devices;
+  if (const auto backend = std::ranges::find(backends, wanted.adapter.api, &Backend::api);
+      backend != backends.end()) {
+    HONE_ASSIGN_OR_RETURN(devices, (*backend)->ListDevices());
+  }
+  // Not by the whole adapter key, which for a sub-device differs from its parent's.
+  std::erase_if(devices, [&](const DeviceInfo& device) {
+    return device.hardware_id != wanted.hardware_id || device.adapter.name != wanted.adapter.name ||
+           device.adapter.driver != wanted.adapter.driver;
+  });
+  if (devices.size() == 1) return devices.front();
+  const auto same = std::ranges::find(devices, wanted.index, &DeviceInfo::index);
+  if (same != devices.end()) return *same;
+  return absl::NotFoundError(
+      absl::StrCat("a worker does not see ", Describe(wanted),
+                   "; it needs the same drivers and environment as the application"));
+}
+
 bool AsksForSeveral(std::string_view selector) {
   const absl::StatusOr<Selector> parsed = ParseSelector(absl::StripAsciiWhitespace(selector));
   return parsed.ok() && (parsed->all || parsed->indexes.size() > 1);

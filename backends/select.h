@@ -24,7 +24,12 @@ absl::StatusOr<DeviceInfo> SelectDevice(std::span<const Backend* const> backends
 absl::StatusOr<std::vector<DeviceInfo>> SelectDevices(std::span<const Backend* const> backends,
                                                       std::string_view selector);
 
-// Whether the selector is such a list, or "all".
+// The very device that `wanted` describes, which another process of this machine opened or adopted.
+// It goes by the hardware id, and by the index only among devices that the id does not tell apart.
+absl::StatusOr<DeviceInfo> FindSameDevice(std::span<const Backend* const> backends,
+                                          const DeviceInfo& wanted);
+
+// Whether the selector is a list of indexes, or "all".
 bool AsksForSeveral(std::string_view selector);
 
 // Opens the device that SelectDevice finds.

@@ -9,7 +9,7 @@
 
 int main(int argc, char** argv) {
   hone::StartUp(argc, argv);
-  return hone::RunOnRanks([&](const std::vector<hone::Link*>& links) {
+  const auto coordinate = [&](const std::vector<hone::Link*>& links) {
     hone::Cluster cluster(links);
     const hone::Tuner tuner = [&](const hone::Problem& problem, const std::string& selector,
                                   const hone::AutoTuningConfig& config) {
@@ -22,5 +22,6 @@ int main(int argc, char** argv) {
         .example = "mpirun -n 5 --bind-to none mpi tune gemm --strategy exhaustive",
         .children = {hone::TuneCommand(tuner), hone::SimulateCommand(links)}};
     return hone::RunCommandLine(root, argc, argv);
-  });
+  };
+  return hone::RunOnRanks(coordinate, hone::ServeDeviceOrSimulation);
 }

@@ -7,7 +7,7 @@
 
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
-#include "hone/bench/commands/backends.h"
+#include "hone/backends/linked/all_backends.h"
 #include "hone/tuner/workers/worker_main.h"
 
 namespace hone {

@@ -27,8 +27,8 @@ struct DispatchOptions {
   // Tunes on copies of the first call's inputs, and not on the values that the problem describes.
   // The work that fills them must have been submitted to the device's queue by then.
   bool copy_inputs = false;
-  // Tunes in worker processes, so that no candidate can take the application down. It must call
-  // ServeIfWorker first in main().
+  // Tunes in worker processes, so that no candidate can take the application down. It needs
+  // the program hone-worker, or a call of ServeIfWorker first in main().
   bool use_workers = false;
 
   // How many exact shapes stay ready to launch. One that was displaced is lowered again.

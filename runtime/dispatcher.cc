@@ -13,7 +13,7 @@
 #include "hone/problem/validate.h"
 #include "hone/runtime/dispatch/router.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
-#include "hone/tuner/workers/worker_main.h"
+#include "hone/tuner/workers/worker_program.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -110,8 +110,8 @@ absl::Status CompleteOptions(const Device& device, DispatchOptions& options) {
         "a dispatcher's tuning takes no filter, shapes, inputs, interrupt or store_decision; "
         "Autotune does");
   }
-  if (options.use_workers && !CanStartWorkers()) {
-    return absl::InvalidArgumentError("use_workers needs a call of ServeIfWorker first in main()");
+  if (options.use_workers) {
+    HONE_RETURN_IF_ERROR(At("use_workers", FindWorkerProgram(tuning.worker_program).status()));
   }
   if (options.policy == Policy::kTuneInBackground && !options.use_workers) {
     return At("tuning in the background", device.CheckBackgroundUse());

@@ -3,13 +3,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "absl/strings/str_cat.h"
 #include "hone/cache/cache_folder.h"
 #include "hone/problem/problem_keys.h"
 #include "hone/runtime/crashes/crash_record.h"
 #include "hone/runtime/crashes/watched_device.h"
 #include "hone/util/status_macros.h"
-#include "re2/re2.h"
 
 namespace hone {
 
@@ -27,15 +25,6 @@ absl::StatusOr<Tuning> AutotuneWithCrashRecord(const Problem& problem, Device& d
   HONE_ASSIGN_OR_RETURN(Tuning tuning, Autotune(problem, watched, config));
   if (tuning.result.stop_reason != StopReason::kInterrupted) record->CloseCases();
   return tuning;
-}
-
-absl::StatusOr<Tuning> AutotuneInWorkersLike(const Problem& problem, const DeviceInfo& device,
-                                             const AutoTuningConfig& config) {
-  // An adopted device need not know its index.
-  return AutotuneInWorkers(
-      problem,
-      absl::StrCat(ApiName(device.adapter.api), ":^", RE2::QuoteMeta(device.adapter.name), "$"),
-      config);
 }
 
 }  // namespace hone

@@ -6,17 +6,11 @@
 #include "hone/problem/problem.h"
 #include "hone/tuner/autotuner.h"
 
-// Searches that run beside an application.
-
 namespace hone {
 
 // Like Autotune, but a candidate that takes the process down is skipped from the next start on.
 absl::StatusOr<Tuning> AutotuneWithCrashRecord(const Problem& problem, Device& device,
                                                AutoTuningConfig config);
-
-// AutotuneInWorkers, on a device of the same kind as this one.
-absl::StatusOr<Tuning> AutotuneInWorkersLike(const Problem& problem, const DeviceInfo& device,
-                                             const AutoTuningConfig& config);
 
 }  // namespace hone
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# tools/bundle.sh [NAME [TARGET...]]: builds //bench and the targets into dist/NAME (dist/hone by
+# tools/bundle.sh [NAME [TARGET...]]: builds //bench, hone-worker and the targets into dist/NAME (dist/hone by
 # default), a folder that runs on any Linux machine whose glibc is no older than this one's.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
@@ -9,7 +9,7 @@ if [[ ! $name =~ ^[[:alnum:]][[:alnum:]._-]*$ ]]; then
   echo "usage: tools/bundle.sh [NAME [TARGET...]], where NAME is a plain folder name" >&2
   exit 2
 fi
-targets=(//bench "${@:2}")
+targets=(//bench //tuner/workers:hone-worker "${@:2}")
 read -ra flags <<<"${HONE_BUNDLE_FLAGS:-}"
 ./bazelw build "${flags[@]}" "${targets[@]}"
 programs=$(./bazelw cquery "${flags[@]}" --output=files "set(${targets[*]})")

@@ -57,6 +57,8 @@ struct AutoTuningConfig {
   bool retry_failures = false;
   std::optional<absl::Duration> trial_timeout;  // For one compile, and for one run.
   std::optional<int> compilers;                 // By default, by the cores and the device's memory.
+  // The path of hone-worker, for tuning in workers. By default hone looks for it.
+  std::optional<std::filesystem::path> worker_program;
 
   std::function<void(const Progress&)> on_progress;
   const std::atomic<bool>* interrupt = nullptr;  // Once true, the best so far is returned.

@@ -3,24 +3,29 @@
 #include <memory>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "hone/tuner/evaluators/in_process_evaluator.h"
+#include "hone/tuner/pipeline/evaluator_setup.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/workers/pool_size.h"
 #include "hone/tuner/workers/worker_pool.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
+namespace {
 
-ProfilerOptions ProfilerOptionsFor(const AutoTuningConfig& config) {
-  return {.timeout = config.trial_timeout,
-          .workloads_kept = std::max<size_t>(1, config.shapes.size())};
+absl::StatusOr<Tuning> TuneInPool(const Problem& problem, const DeviceQuery& query,
+                                  const AutoTuningConfig& config) {
+  const absl::Time started = absl::Now();
+  HONE_RETURN_IF_ERROR(CheckTunableOn(query.selector, problem, config));
+  HONE_ASSIGN_OR_RETURN(FirstWorker first, FirstWorker::Start(query, config.worker_program));
+  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
+                        TuningPipeline::Create(problem, config, first.device, started));
+  const PoolSize size = ChoosePoolSize(first.device, PoolDemandOf(*run, config));
+  WorkerPool pool(std::move(first), {run->problem(), ProfilerOptionsFor(config), size});
+  return run->Run(pool);
 }
 
-absl::Status RequireSourceForSelector(const Problem& problem, const std::string& selector) {
-  const std::optional<Api> api = ApiNamed(selector.substr(0, selector.find(':')));
-  return api ? RequireSource(problem, *api) : absl::OkStatus();
-}
+}  // namespace
 
 absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
                                 const AutoTuningConfig& config) {
@@ -35,18 +40,12 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
 
 absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
-  const absl::Time started = absl::Now();
-  HONE_RETURN_IF_ERROR(CheckTunable(problem, config));
-  HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<WorkerPool> pool,
-                        WorkerPool::Create(selector, problem.Apis()));
-  HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
-                        TuningPipeline::Create(problem, config, pool->device(), started));
-  const PoolDemand demand = {.compilers = config.compilers.value_or(UsefulCompilers()),
-                             .testbed_bytes = run->DeviceBytes(),
-                             .trials = run->TrialsToCome()};
-  pool->Prepare(run->problem(), ProfilerOptionsFor(config), ChoosePoolSize(pool->device(), demand));
-  return run->Run(*pool);
+  return TuneInPool(problem, {selector, problem.Apis()}, config);
+}
+
+absl::StatusOr<Tuning> AutotuneInWorkersLike(const Problem& problem, const DeviceInfo& device,
+                                             const AutoTuningConfig& config) {
+  return TuneInPool(problem, {.same_as = device}, config);
 }
 
 }  // namespace hone

@@ -8,9 +8,9 @@
 #include "absl/status/statusor.h"
 #include "hone/backends/device.h"
 #include "hone/problem/problem.h"
-#include "hone/tuner/auto_tuning_config.h"  // IWYU pragma: export
-#include "hone/tuner/profiler/profiler.h"
-#include "hone/tuner/tuning.h"  // IWYU pragma: export
+#include "hone/tuner/auto_tuning_config.h"   // IWYU pragma: export
+#include "hone/tuner/tuning.h"               // IWYU pragma: export
+#include "hone/tuner/workers/worker_main.h"  // IWYU pragma: export
 
 // From a problem to its fastest correct configuration, journalled and stored.
 
@@ -20,15 +20,14 @@ namespace hone {
 absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
                                 const AutoTuningConfig& config = {});
 
-// Tunes in worker processes, which no candidate can take the program down from. `selector` is as
-// SelectDevice takes it. The program must call ServeIfWorker first in main().
+// Tunes in worker processes, so that no candidate can take the program down. `selector` is as
+// SelectDevice takes it. The workers are hone-worker, or this program if it calls ServeIfWorker.
 absl::StatusOr<Tuning> AutotuneInWorkers(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config = {});
 
-// For those who set up an evaluator of their own.
-ProfilerOptions ProfilerOptionsFor(const AutoTuningConfig& config);
-// kInvalidArgument if the selector names an API that the problem has no source for.
-absl::Status RequireSourceForSelector(const Problem& problem, const std::string& selector);
+// The same, on the very device that this process has opened or adopted.
+absl::StatusOr<Tuning> AutotuneInWorkersLike(const Problem& problem, const DeviceInfo& device,
+                                             const AutoTuningConfig& config = {});
 
 }  // namespace hone
 

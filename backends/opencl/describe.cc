@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "hone/backends/device_info.h"
 #include "hone/backends/opencl/cl.h"
@@ -68,6 +69,25 @@ AdapterKey AdapterOf(cl_device_id device) {
   return adapter;
 }
 
+template <typename T>
+std::string HexProperty(cl_device_id device, cl_device_info name) {
+  const auto bytes = Property<std::array<char, sizeof(T)>>(device, name);
+  return absl::BytesToHexString({bytes.data(), bytes.size()});
+}
+
+// Both where there are both: partitions of a card share its address, and some drivers give every
+// card the same UUID.
+std::string HardwareIdOf(cl_device_id device) {
+  std::string id;
+  if (HasExtension(device, "cl_khr_device_uuid")) {
+    id = HexProperty<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
+  }
+  if (HasExtension(device, "cl_khr_pci_bus_info")) {
+    id += HexProperty<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
+  }
+  return id;
+}
+
 DeviceLimits LimitsOf(cl_device_id device) {
   constexpr uint64_t kAnyCount = std::numeric_limits<uint32_t>::max();
   // There are at least three axes, and the driver refuses room for fewer than it has.
@@ -115,7 +135,8 @@ DeviceInfo DescribeDevice(cl_device_id device, int index) {
           .limits = LimitsOf(device),
           .memory_bytes = Property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
           .cache_bytes = Property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .timer_tick_ns = static_cast<double>(std::max<size_t>(tick, 1))};
+          .timer_tick_ns = static_cast<double>(std::max<size_t>(tick, 1)),
+          .hardware_id = HardwareIdOf(device)};
 }
 
 bool IsNvidiaDriver(cl_device_id device) { return HasExtension(device, "cl_nv_compiler_options"); }

@@ -1,7 +1,6 @@
 #include "hone/backends/opencl/wait.h"
 
 #include <algorithm>
-#include <chrono>
 #include <future>
 #include <memory>
 
@@ -11,6 +10,7 @@
 #include "hone/backends/device_health.h"
 #include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/util/awake_clock.h"
 
 namespace hone::opencl {
 namespace {
@@ -34,7 +34,7 @@ absl::Status Wait(cl_event event, absl::Duration timeout, WaitStyle style) {
   // Bounds the delay where a driver makes no callback for a command that failed.
   constexpr absl::Duration kLongestSleep = absl::Milliseconds(20);
 
-  const auto start = std::chrono::steady_clock::now();
+  AwakeClock clock;
   const std::future<void> completion =
       style == WaitStyle::kCallback ? Completion(event) : std::future<void>();
   for (;;) {
@@ -44,7 +44,7 @@ absl::Status Wait(cl_event event, absl::Duration timeout, WaitStyle style) {
     if (code != CL_SUCCESS || state <= CL_COMPLETE) {
       return ExecutionStatus(code != CL_SUCCESS ? code : state, "running");
     }
-    const absl::Duration elapsed = absl::FromChrono(std::chrono::steady_clock::now() - start);
+    const absl::Duration elapsed = clock.Elapsed();
     if (elapsed >= timeout) return TimedOut(timeout);
     const absl::Duration longest = std::min(kLongestSleep, timeout - elapsed);
     if (completion.valid()) {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "hone/backends/device_info.h"
@@ -132,7 +133,9 @@ void ReadProperties(PhysicalDevice& device) {
                  .min_subgroup_size = sizes_subgroups ? v13.minSubgroupSize : v11.subgroupSize,
                  .max_subgroup_size = sizes_subgroups ? v13.maxSubgroupSize : v11.subgroupSize,
                  .compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount)},
-      .timer_tick_ns = limits.timestampPeriod};
+      .timer_tick_ns = limits.timestampPeriod,
+      .hardware_id = absl::BytesToHexString(
+          std::string(std::begin(v11.deviceUUID), std::end(v11.deviceUUID)))};
   device.info.adapter.compute_units = v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE
                                           ? LlvmpipeThreads()
                                           : device.info.limits.compute_units;

@@ -23,6 +23,7 @@
 #include "hone/backends/vulkan/kernel.h"
 #include "hone/backends/vulkan/result.h"
 #include "hone/backends/vulkan/timestamps.h"
+#include "hone/util/awake_clock.h"
 #include "hone/util/status_macros.h"
 
 namespace hone::vulkan {
@@ -206,10 +207,14 @@ absl::Status Queue::SubmitAndWait(absl::Duration timeout) {
     HONE_RETURN_IF_ERROR(
         ToStatus(vkQueueSubmit(context_.handles.queue, 1, &submit, fence), "submitting"));
   }
-  // Drivers add the timeout to their clock, which must not overflow.
-  const absl::Duration wait = std::clamp(timeout, absl::ZeroDuration(), absl::Hours(24 * 365));
-  const VkResult result =
-      vkWaitForFences(context_.device(), 1, &fence, VK_TRUE, absl::ToInt64Nanoseconds(wait));
+  AwakeClock clock;
+  VkResult result = VK_TIMEOUT;
+  absl::Duration left = std::max(timeout, absl::ZeroDuration());
+  do {
+    const absl::Duration wait = std::min(left, AwakeClock::kReadingInterval);
+    result = vkWaitForFences(context_.device(), 1, &fence, VK_TRUE, absl::ToInt64Nanoseconds(wait));
+    left = timeout - clock.Elapsed();
+  } while (result == VK_TIMEOUT && left > absl::ZeroDuration());
   return result == VK_TIMEOUT ? TimedOut(timeout) : ToStatus(result, "running");
 }
 

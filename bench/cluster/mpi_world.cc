@@ -17,8 +17,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "hone/tuner/cluster/cluster_evaluator.h"
+#include "hone/tuner/cluster/cluster_messages.h"
 #include "hone/tuner/cluster/device_server.h"
-#include "hone/tuner/workers/cluster_messages.h"
 #include "hone/tuner/workers/pool_size.h"
 
 // MPI's default error handler ends the job, so no call here can return a failure.
@@ -107,23 +107,23 @@ class MpiLink : public Link {
   bool peer_has_left_ = false;
 };
 
-// Every rank must call it. Rank 0 takes no seat.
-Seat FindSeat(int rank) {
+// Every rank must call it. Rank 0 serves no device.
+ServerOptions OptionsOfRank(int rank) {
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, rank == 0 ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
                       MPI_INFO_NULL, &machine);
-  Seat seat;
-  if (rank == 0) return seat;
-  MPI_Comm_rank(machine, &seat.index);
-  MPI_Comm_size(machine, &seat.count);
+  ServerOptions options;
+  if (rank == 0) return options;
+  MPI_Comm_rank(machine, &options.local_rank);
+  MPI_Comm_size(machine, &options.local_count);
   MPI_Comm_free(&machine);
   // A rank that is not bound to cores of its own shares the machine's.
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / seat.count;
-  seat.compilers = std::clamp(share, 1, UsefulCompilers());
-  return seat;
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / options.local_count;
+  options.compilers = std::clamp(share, 1, UsefulCompilers());
+  return options;
 }
 
-void Serve(Seat seat) {
+void Serve(const ServeFunction& serve, const ServerOptions& options) {
   // A time limit signals every rank. If this one died of it, rank 0 could not print its result.
   struct sigaction action = {};
   action.sa_handler = [](int) {};
@@ -131,18 +131,18 @@ void Serve(Seat seat) {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 
   MpiLink link(0);
-  ServeDevice(link, seat);
+  serve(link, options);
   link.SayGoodbye();
   for (Backoff backoff; !link.Drain();) backoff.Sleep();
 }
 
 // MPI_Finalize would wait for a silent rank for ever.
-void Disband(std::list<MpiLink>& links, int exit_status) {
+void ShutDown(std::list<MpiLink>& links, int exit_status) {
   for (MpiLink& link : links) {
     link.Send(message::EncodeOrder(message::Quit()));
     link.SayGoodbye();
   }
-  const absl::Time deadline = absl::Now() + Patience().silent;
+  const absl::Time deadline = absl::Now() + ClusterTimeouts().silent;
   for (Backoff backoff; !links.empty(); backoff.Sleep()) {
     links.remove_if([](MpiLink& link) { return link.Drain(); });
     if (links.empty() || absl::Now() < deadline) continue;
@@ -154,7 +154,8 @@ void Disband(std::list<MpiLink>& links, int exit_status) {
 
 }  // namespace
 
-int RunOnRanks(const std::function<int(const std::vector<Link*>&)>& coordinate) {
+int RunOnRanks(const std::function<int(const std::vector<Link*>&)>& coordinate,
+               const ServeFunction& serve) {
   // Ranks sleep between polls. Yielding in each poll too would cost a time slice per link.
   setenv("OMPI_MCA_mpi_yield_when_idle", "0", /*overwrite=*/0);
   int threading = MPI_THREAD_SINGLE;
@@ -167,16 +168,16 @@ int RunOnRanks(const std::function<int(const std::vector<Link*>&)>& coordinate) 
   int size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  const Seat seat = FindSeat(rank);
+  const ServerOptions options = OptionsOfRank(rank);
   int exit_status = 0;
   if (rank == 0) {
     std::list<MpiLink> ends;
     std::vector<Link*> links;
     for (int peer = 1; peer < size; ++peer) links.push_back(&ends.emplace_back(peer));
     exit_status = coordinate(links);
-    Disband(ends, exit_status);
+    ShutDown(ends, exit_status);
   } else {
-    Serve(seat);
+    Serve(serve, options);
   }
   MPI_Finalize();
   return exit_status;

@@ -4,13 +4,17 @@
 #include <functional>
 #include <vector>
 
+#include "hone/tuner/cluster/device_server.h"
 #include "hone/tuner/cluster/link.h"
 
 namespace hone {
 
-// Starts and ends MPI, and returns this rank's exit status. Rank 0 runs `coordinate`, with a link
-// to each other rank. Those serve as servers until it returns.
-int RunOnRanks(const std::function<int(const std::vector<Link*>&)>& coordinate);
+using ServeFunction = std::function<void(Link&, const ServerOptions&)>;
+
+// Starts and ends MPI. Rank 0 calls `coordinate` with a link to each other rank, and returns its
+// exit status. The others call `serve`, which must return when it is told to quit.
+int RunOnRanks(const std::function<int(const std::vector<Link*>&)>& coordinate,
+               const ServeFunction& serve);
 
 }  // namespace hone
 

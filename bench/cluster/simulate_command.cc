@@ -11,12 +11,15 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "hone/bench/cluster/sleeping_evaluator.h"
 #include "hone/bench/output/json_output.h"
 #include "hone/cache/journal.h"
 #include "hone/cache/recording.h"
 #include "hone/strategies/tuning_strategy.h"
 #include "hone/tuner/cluster/cluster_evaluator.h"
+#include "hone/tuner/cluster/job_server.h"
 #include "hone/tuner/tune.h"
+#include "hone/tuner/workers/archive.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -24,6 +27,7 @@ namespace hone {
 namespace {
 
 constexpr uint64_t kRound = 1;
+constexpr std::string_view kRecordingMark = "recording:";
 constexpr int64_t kMostRuns = 10'000;
 
 struct SimulateFlags {
@@ -34,6 +38,22 @@ struct SimulateFlags {
   std::optional<int64_t> speed;
   std::optional<int64_t> runs;
   bool json = false;
+};
+
+// A link whose first message has been looked at, and put back.
+class LinkWithUnreadMessage : public Link {
+ public:
+  LinkWithUnreadMessage(Link& link, std::string unread) : link_(link), unread_(std::move(unread)) {}
+
+  std::string name() const override { return link_.name(); }
+  void Send(std::string message) override { link_.Send(std::move(message)); }
+  std::optional<std::string> Receive() override {
+    return unread_ ? std::exchange(unread_, std::nullopt) : link_.Receive();
+  }
+
+ private:
+  Link& link_;
+  std::optional<std::string> unread_;
 };
 
 // Sums over all runs.
@@ -55,10 +75,10 @@ absl::StatusOr<std::unique_ptr<Journal>> ScratchJournal() {
   return journal;
 }
 
-void AddRun(const TuneResult& result, const Budget& budget, const message::Simulate& recording,
+void AddRun(const TuneResult& result, const Budget& budget, const RecordedTrials& recording,
             Totals& totals) {
   for (const Trial& trial : result.trials) {
-    totals.slept += recording.by_config.at(ToString(trial.config)).wait;
+    totals.slept += recording.at(ToString(trial.config)).wait;
   }
   totals.trials += std::ssize(result.trials);
   const auto good = std::ranges::find_if(result.trials, [&](const Trial& trial) {
@@ -75,10 +95,10 @@ absl::StatusOr<Totals> Simulate(const SimulateFlags& flags, const std::vector<Li
   HONE_ASSIGN_OR_RETURN(const std::vector<Trial> trials, ReadRecording(flags.recording));
   const absl::StatusOr<Space> space = SpaceOfTrials(trials);
   HONE_RETURN_IF_ERROR(At(flags.recording, space.status()));
-  message::Simulate recording = {.round = kRound};
+  RecordedTrials recording;
   double optimum_ms = kNoTimeToBeat;
   for (const Trial& trial : trials) {
-    recording.by_config[ToString(space->Bind(*space->Find(trial.config)))] = {
+    recording[ToString(space->Bind(*space->Find(trial.config)))] = {
         trial.status, trial.time_ms,
         absl::Milliseconds(trial.compile_ms + trial.measure_ms) / flags.speed.value_or(1)};
     if (trial.ok()) optimum_ms = std::min(optimum_ms, trial.time_ms);
@@ -86,13 +106,13 @@ absl::StatusOr<Totals> Simulate(const SimulateFlags& flags, const std::vector<Li
   Budget budget = {.max_trials = flags.max_trials};
   if (flags.within) budget.target_ms = optimum_ms * (1 + static_cast<double>(*flags.within) / 100);
 
-  const std::string order = message::EncodeOrder(recording);
+  const std::string order = std::string(kRecordingMark) + Serialize(recording);
   for (Link* link : links) link->Send(order);
-  ClusterEvaluator team(links, kRound);
+  ClusterEvaluator evaluator(links, kRound);
   // Handing the recording out is no part of a sweep.
   const absl::Time deadline = absl::Now() + absl::Minutes(1);
-  while (team.capacity() < std::ssize(links) && absl::Now() < deadline) {
-    HONE_RETURN_IF_ERROR(team.Next(deadline).status());
+  while (evaluator.capacity() < std::ssize(links) && absl::Now() < deadline) {
+    HONE_RETURN_IF_ERROR(evaluator.Next(deadline).status());
   }
   Totals totals;
   for (uint64_t seed = 0; std::cmp_less(seed, flags.runs.value_or(1)); ++seed) {
@@ -100,7 +120,7 @@ absl::StatusOr<Totals> Simulate(const SimulateFlags& flags, const std::vector<Li
     HONE_ASSIGN_OR_RETURN(const std::unique_ptr<Journal> journal, ScratchJournal());
     HONE_ASSIGN_OR_RETURN(
         const TuneResult result,
-        Tune(*space, *strategy, team, {.budget = budget, .journal = journal.get()}));
+        Tune(*space, *strategy, evaluator, {.budget = budget, .journal = journal.get()}));
     AddRun(result, budget, recording, totals);
   }
   return totals;
@@ -139,6 +159,20 @@ absl::Status RunSimulate(const SimulateFlags& flags, const std::vector<Link*>& l
 }
 
 }  // namespace
+
+void ServeDeviceOrSimulation(Link& link, const ServerOptions& options) {
+  // Only rank 0 need be given the command line, so the first message decides.
+  std::string first = AwaitMessage(link);
+  RecordedTrials recording;
+  if (first.starts_with(kRecordingMark) &&
+      Deserialize(std::string_view(first).substr(kRecordingMark.size()), recording)) {
+    SleepingEvaluator evaluator(std::move(recording));
+    ServeJobs(link, evaluator, kRound);
+    return;
+  }
+  LinkWithUnreadMessage whole(link, std::move(first));
+  ServeDevice(whole, options);
+}
 
 Subcommand SimulateCommand(const std::vector<Link*>& links) {
   const auto flags = std::make_shared<SimulateFlags>();

@@ -27,7 +27,7 @@
 #include "hone/tuner/autotuner.h"
 #include "hone/tuner/decisions/stored_decisions.h"
 #include "hone/tuner/decisions/variant_of.h"
-#include "hone/tuner/workers/worker_pool.h"
+#include "hone/tuner/workers/first_worker.h"
 #include "hone/util/files.h"
 #include "hone/util/status_macros.h"
 
@@ -193,9 +193,9 @@ absl::Status Check(const CheckFlags& flags) {
   const Problem& problem = loaded.problem;
   HONE_ASSIGN_OR_RETURN(const std::string selector,
                         flags.device.empty() ? loaded.settings.device : flags.device);
-  HONE_ASSIGN_OR_RETURN(auto pool, WorkerPool::Create(selector, problem.Apis()));
-  const DeviceInfo device = pool->device();
-  pool.reset();
+  HONE_ASSIGN_OR_RETURN(FirstWorker finder, FirstWorker::Start({selector, problem.Apis()}));
+  finder.process.reset();
+  const DeviceInfo& device = finder.device;
   HONE_ASSIGN_OR_RETURN(const auto baselines, FindBaselines(flags, problem, device));
   if (!flags.json)
     std::cout << Printable(absl::StrCat(problem.name, " on ", Describe(device), "\n"));

@@ -5,8 +5,8 @@
 
 #include "absl/log/log.h"
 #include "absl/strings/str_format.h"
+#include "hone/backends/linked/all_backends.h"
 #include "hone/backends/select.h"
-#include "hone/bench/commands/backends.h"
 #include "hone/bench/commands/commands.h"
 #include "hone/bench/commands/problem_flags.h"
 #include "hone/bench/output/json_output.h"

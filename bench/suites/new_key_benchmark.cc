@@ -13,8 +13,8 @@
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "hone/backends/device.h"
+#include "hone/backends/linked/all_backends.h"
 #include "hone/backends/select.h"
-#include "hone/bench/commands/backends.h"
 #include "hone/kernels/kernels.h"
 #include "hone/util/status_macros.h"
 

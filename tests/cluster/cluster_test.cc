@@ -23,8 +23,8 @@ constexpr uint64_t kRound = 7;
 constexpr absl::Duration kNever = absl::InfiniteDuration();
 
 // A server that says only what the test tells it to.
-struct Puppet : Link {
-  std::string name() const override { return "the puppet"; }
+struct FakeServer : Link {
+  std::string name() const override { return "the fake server"; }
   void Send(std::string bytes) override {
     message::ToServer order;
     ASSERT_TRUE(message::Decode(bytes, order));
@@ -63,20 +63,20 @@ struct Puppet : Link {
   int cancellations = 0;
 };
 
-class TeamTest : public testing::Test {
+class ClusterEvaluatorTest : public testing::Test {
  protected:
-  void Start(Patience patience = {kNever, kNever, kNever}) {
-    team_.emplace(std::vector<Link*>{&first_, &second_}, kRound, patience);
+  void Start(ClusterTimeouts timeouts = {kNever, kNever, kNever}) {
+    evaluator_.emplace(std::vector<Link*>{&first_, &second_}, kRound, timeouts);
     ASSERT_THAT(Take(), IsEmpty());
-    ASSERT_EQ(team_->capacity(), 2);
+    ASSERT_EQ(evaluator_->capacity(), 2);
   }
   void Submit(int number, Request request = {}) {
     request.configs = {{{"N", number}}};
     request.workload = workload_;
     request.id = number;
-    ASSERT_OK(team_->Submit(std::move(request)));
+    ASSERT_OK(evaluator_->Submit(std::move(request)));
   }
-  absl::StatusOr<std::optional<Answer>> Poll() { return team_->Next(absl::InfinitePast()); }
+  absl::StatusOr<std::optional<Answer>> Poll() { return evaluator_->Next(absl::InfinitePast()); }
   std::vector<std::string> Take() {
     std::vector<std::string> configs;
     while (const std::optional<Answer> answer = Poll().value()) {
@@ -86,13 +86,13 @@ class TeamTest : public testing::Test {
     return configs;
   }
 
-  Puppet first_;
-  Puppet second_;
-  std::optional<ClusterEvaluator> team_;
+  FakeServer first_;
+  FakeServer second_;
+  std::optional<ClusterEvaluator> evaluator_;
   std::shared_ptr<const Workload> workload_ = std::make_shared<Workload>();
 };
 
-TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
+TEST_F(ClusterEvaluatorTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
   Start();
   Submit(1, {.leads = true});
   Submit(2);
@@ -109,7 +109,7 @@ TEST_F(TeamTest, NothingRunsBeforeTheLeaderIsBackAndAWorkloadTravelsOnce) {
   EXPECT_EQ(second_.workloads_received, 1);
 }
 
-TEST_F(TeamTest, AServerIsToldOfAWorkloadThatHasEnded) {
+TEST_F(ClusterEvaluatorTest, AServerIsToldOfAWorkloadThatHasEnded) {
   Start();
   for (const int number : {1, 2, 3}) {
     if (number == 3) workload_ = std::make_shared<Workload>();
@@ -122,7 +122,7 @@ TEST_F(TeamTest, AServerIsToldOfAWorkloadThatHasEnded) {
   EXPECT_THAT(second_.forgotten, IsEmpty());
 }
 
-TEST_F(TeamTest, ASlowServersWorkGoesToAnIdleOneAndCountsOnce) {
+TEST_F(ClusterEvaluatorTest, ASlowServersWorkGoesToAnIdleOneAndCountsOnce) {
   Start({.slow = -kNever, .silent = kNever});
   Submit(1);
   absl::SleepFor(absl::Milliseconds(1));
@@ -135,23 +135,23 @@ TEST_F(TeamTest, ASlowServersWorkGoesToAnIdleOneAndCountsOnce) {
   EXPECT_THAT(Take(), IsEmpty());
 }
 
-TEST_F(TeamTest, ASilentServerLosesItsWorkAndMayComeBack) {
+TEST_F(ClusterEvaluatorTest, ASilentServerLosesItsWorkAndMayComeBack) {
   Start({.slow = kNever, .silent = absl::Milliseconds(100)});
   Submit(1);
   first_.beats = false;
   absl::SleepFor(absl::Milliseconds(110));
   EXPECT_THAT(Take(), IsEmpty());
-  EXPECT_EQ(team_->capacity(), 1);
+  EXPECT_EQ(evaluator_->capacity(), 1);
   ASSERT_THAT(second_.jobs, SizeIs(1));
   first_.beats = true;
   first_.Answer();
   second_.Answer();
   EXPECT_THAT(Take(), ElementsAre("1"));
-  EXPECT_EQ(team_->capacity(), 2);
-  EXPECT_THAT(team_->Notes(), Contains(HasSubstr("fell silent")));
+  EXPECT_EQ(evaluator_->capacity(), 2);
+  EXPECT_THAT(evaluator_->Notes(), Contains(HasSubstr("fell silent")));
 }
 
-TEST_F(TeamTest, EveryComparisonRunsOnOneServer) {
+TEST_F(ClusterEvaluatorTest, EveryComparisonRunsOnOneServer) {
   Start();
   Submit(1, {.kind = Request::Kind::kCompare});
   first_.Answer();
@@ -169,21 +169,21 @@ TEST_F(TeamTest, EveryComparisonRunsOnOneServer) {
   EXPECT_EQ(first_.jobs.back().request.kind, Request::Kind::kCompare);
 }
 
-TEST_F(TeamTest, ABrokenDeviceIsLeftOutUnlessItIsTheLast) {
+TEST_F(ClusterEvaluatorTest, ABrokenDeviceIsLeftOutUnlessItIsTheLast) {
   Start();
   Submit(1);
   first_.Fail(absl::UnavailableError("it is busy"));
   EXPECT_THAT(Take(), IsEmpty());
-  EXPECT_THAT(team_->Notes(), ElementsAre(HasSubstr("without the puppet: it is busy")));
+  EXPECT_THAT(evaluator_->Notes(), ElementsAre(HasSubstr("without the fake server: it is busy")));
   ASSERT_THAT(second_.jobs, SizeIs(1));
   second_.Fail(absl::UnavailableError("so is this"));
   EXPECT_THAT(Poll(), FailsWith("so is this"));
 }
 
-TEST_F(TeamTest, AnswersFromBeforeACancelOrFromAnotherRoundAreDropped) {
+TEST_F(ClusterEvaluatorTest, AnswersFromBeforeACancelOrFromAnotherRoundAreDropped) {
   Start();
   Submit(1);
-  team_->Cancel();
+  evaluator_->Cancel();
   first_.Fail(absl::FailedPreconditionError("too late"));
   Submit(2);
   first_.Say({.job = first_.jobs.back().id, .trials = {{{{"N", 9}}}}}, kRound - 1);
@@ -191,11 +191,11 @@ TEST_F(TeamTest, AnswersFromBeforeACancelOrFromAnotherRoundAreDropped) {
   EXPECT_THAT(Take(), ElementsAre("2"));
 }
 
-TEST_F(TeamTest, WithNobodyLeftTheRunEnds) {
-  Start({.deserted = absl::Milliseconds(100)});
+TEST_F(ClusterEvaluatorTest, WithNobodyLeftTheRunEnds) {
+  Start({.all_silent = absl::Milliseconds(100)});
   Submit(1);
   first_.beats = second_.beats = false;
-  EXPECT_THAT(team_->Next(absl::InfiniteFuture()), FailsWith("no device is left"));
+  EXPECT_THAT(evaluator_->Next(absl::InfiniteFuture()), FailsWith("no device is left"));
 }
 
 class ClusterTest : public testing::Test {
@@ -241,7 +241,7 @@ TEST_F(ClusterTest, BadInputIsRefusedAndTheServersServeOn) {
 }
 
 TEST_F(ClusterTest, AServerThatNeverAnswersHoldsNothingUp) {
-  Puppet mute;
+  FakeServer mute;
   mute.beats = false;
   Cluster cluster({&mute, &first_.link()}, {.silent = absl::Milliseconds(1500)});
   ASSERT_OK_AND_ASSIGN(const Tuning tuning,

@@ -31,6 +31,17 @@ std::byte* Address(const BufferView& view) {
   std::abort();
 }
 
+// Stops this worker for 1.5 s, and for "suspends_job" its pool too. Then it works on for a moment.
+void SuspendOnce(const std::string& mode) {
+  const std::string marker = absl::StrCat(std::getenv("TEST_TMPDIR"), "/", mode);
+  if (!FileDescriptor(open(marker.c_str(), O_CREAT | O_EXCL, 0600)).valid()) return;
+  const std::string processes =
+      mode == "suspends_job" ? absl::StrCat(getppid(), " ", getpid()) : absl::StrCat(getpid());
+  const std::string command =
+      absl::StrCat("kill -STOP ", processes, "; sleep 1.5; kill -CONT ", processes, "; sleep 0.05");
+  std::ignore = std::system(command.c_str());  // NOLINT(*-env33-c,*-command-processor)
+}
+
 struct FakeBuffer : Buffer {
   BufferView view() const override { return {bytes.data(), 0, bytes.size()}; }
 
@@ -141,6 +152,7 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
     const std::string marker = absl::StrCat(std::getenv("TEST_TMPDIR"), "/killed-", kernel.time_us);
     if (FileDescriptor(open(marker.c_str(), O_CREAT | O_EXCL, 0600)).valid()) Die(SIGKILL);
   }
+  if (mode.starts_with("suspends_")) SuspendOnce(mode);
   if (mode == "driver_hang") absl::SleepFor(absl::Hours(1));
   if (mode == "endless") {
     absl::SleepFor(timeout);

@@ -8,6 +8,7 @@
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
+#include "hone/tuner/autotuner.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/worker_pool.h"
@@ -26,13 +27,18 @@ struct Layout {
 };
 void PrintTo(const Layout& layout, std::ostream* out) { *out << layout.name; }
 
+WorkerPool StartPool(const std::string& device, const Problem& problem, PoolSize size = {}) {
+  return {FirstWorker::Start({device, {Api::kOpenCl}}).value(), {problem, {}, size}};
+}
+
 class WorkersTest : public testing::TestWithParam<Layout> {
  protected:
   absl::StatusOr<Tuning> Run(const Problem& problem) {
-    HONE_ASSIGN_OR_RETURN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
-    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config_, pool->device()));
-    pool->Prepare(run->problem(), {.timeout = config_.trial_timeout}, GetParam().size);
-    return run->Run(*pool);
+    HONE_ASSIGN_OR_RETURN(auto first, FirstWorker::Start({GetParam().device, {Api::kOpenCl}}));
+    HONE_ASSIGN_OR_RETURN(const auto run, TuningPipeline::Create(problem, config_, first.device));
+    WorkerPool pool(std::move(first),
+                    {run->problem(), {.timeout = config_.trial_timeout}, GetParam().size});
+    return run->Run(pool);
   }
 
   void TearDown() override {
@@ -125,15 +131,14 @@ std::string FaultOf(WorkerPool& pool, const std::shared_ptr<const Workload>& wor
 
 TEST_P(WorkersTest, ACrashAmongSeveralVerificationsIsChargedToItsOwnConfiguration) {
   const Problem problem = FakeProblem({"a", "segfault", "b"}, {100});
-  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create("", problem.Apis()));
-  pool->Prepare(problem, {}, {});
+  WorkerPool pool = StartPool("fake GPU", problem);
   const auto config = [](const char* mode) { return Bindings{{"MODE", mode}, {"TIME", 100}}; };
-  ASSERT_OK(pool->Submit({.kind = Request::Kind::kVerify,
-                          .configs = {config("a"), config("segfault"), config("b")},
-                          .workload = std::make_shared<Workload>(
-                              Workload{.shape = problem.shape, .reference_config = config("a")}),
-                          .id = 42}));
-  const Answer answer = NextAnswer(*pool);
+  ASSERT_OK(pool.Submit({.kind = Request::Kind::kVerify,
+                         .configs = {config("a"), config("segfault"), config("b")},
+                         .workload = std::make_shared<Workload>(
+                             Workload{.shape = problem.shape, .reference_config = config("a")}),
+                         .id = 42}));
+  const Answer answer = NextAnswer(pool);
   EXPECT_EQ(answer.id, 42);
   std::vector<std::string_view> statuses;
   for (const Trial& trial : answer.trials) statuses.push_back(StatusName(trial.status));
@@ -153,13 +158,12 @@ int64_t SharedBytesInUse() {
 }
 
 TEST_P(WorkersTest, TheDataOfAWorkloadThatHasEndedIsFreed) {
-  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create(GetParam().device, {Api::kOpenCl}));
   const Problem problem = FakeProblem({"a"}, {100});
-  pool->Prepare(problem, {}, GetParam().size);
+  WorkerPool pool = StartPool(GetParam().device, problem, GetParam().size);
   constexpr int64_t kLength = 100'000;
   for (int round = 0; round < 5; ++round) {
     const Workload workload = {.shape = {{"n", kLength}}, .reference_config = problem.defaults};
-    EXPECT_EQ(FaultOf(*pool, std::make_shared<const Workload>(workload)), "");
+    EXPECT_EQ(FaultOf(pool, std::make_shared<const Workload>(workload)), "");
     // Two inputs and an output.
     EXPECT_EQ(SharedBytesInUse() / (kLength * 3 * 4), 1);
   }
@@ -171,13 +175,23 @@ INSTANTIATE_TEST_SUITE_P(Layouts, WorkersTest,
                                          Layout{"Cpu", "fake CPU", {2, 1}}),
                          testing::PrintToStringParamName());
 
+TEST(SuspensionTest, APauseOfTheWholeJobOrOfAWorkerTimesNothingOut) {
+  ASSERT_OK_AND_ASSIGN(
+      const Tuning tuning,
+      AutotuneInWorkers(FakeProblem({"a", "suspends_job", "suspends_worker"}, {100}), "fake GPU",
+                        {.strategy = Exhaustive(),
+                         .cache_dir = NewFolder(),
+                         .trial_timeout = absl::Milliseconds(600),
+                         .compilers = 1}));
+  EXPECT_THAT(StatusesBy("MODE", tuning), testing::Each(Pair(testing::_, "ok")));
+}
+
 TEST(WorkerGrowthTest, AWorkerWhoseDriverLeaksIsReplacedInTime) {
-  ASSERT_OK_AND_ASSIGN(const auto pool, WorkerPool::Create("fake GPU", {Api::kOpenCl}));
   const Problem problem = FakeProblem({"leaky"}, {100});
-  pool->Prepare(problem, {}, {});
+  WorkerPool pool = StartPool("fake GPU", problem);
   const auto workload = std::make_shared<const Workload>(
       Workload{.shape = problem.shape, .reference_config = problem.defaults});
-  for (int job = 0; job < 10; ++job) EXPECT_EQ(FaultOf(*pool, workload), "") << job;
+  for (int job = 0; job < 10; ++job) EXPECT_EQ(FaultOf(pool, workload), "") << job;
 }
 
 TEST(WorkloadTest, ItsOwnDataComesBeforeTheProblemsAndEitherMustFit) {
@@ -191,14 +205,16 @@ TEST(WorkloadTest, ItsOwnDataComesBeforeTheProblemsAndEitherMustFit) {
   EXPECT_FALSE(workload.InputOf(x, 4).ok() || Workload().InputOf(x, 8).ok());
 }
 
-TEST(BlameTest, AJobIsNotGivenUpOverKillsThatItsRivalsMayHaveCaused) {
+TEST(BlameTest, AJobIsNotGivenUpOverKillsThatConcurrentJobsMayHaveCaused) {
   Isolation isolation;
-  WorkerFailure killed = {.kind = WorkerFailure::Kind::kKilledFromOutside, .had_rivals = true};
-  for (int death = 0; death < 2; ++death) EXPECT_EQ(AssignBlame(killed, isolation), Blame::kRetry);
+  WorkerFailure killed = {.kind = WorkerFailure::Kind::kKilledFromOutside,
+                          .had_concurrent_jobs = true};
+  for (int ending = 0; ending < 2; ++ending)
+    EXPECT_EQ(AssignBlame(killed, isolation), Blame::kRetry);
   ASSERT_TRUE(isolation.alone);
-  killed.had_rivals = false;
+  killed.had_concurrent_jobs = false;
   EXPECT_EQ(AssignBlame(killed, isolation), Blame::kRetry);
-  EXPECT_EQ(AssignBlame(killed, isolation), Blame::kUnlucky);
+  EXPECT_EQ(AssignBlame(killed, isolation), Blame::kTransient);
 }
 
 TEST(PoolSizeTest, FollowsTheApiTheMemoryAndTheWork) {
@@ -214,10 +230,10 @@ TEST(PoolSizeTest, FollowsTheApiTheMemoryAndTheWork) {
 }
 
 TEST(MessagesTest, AProblemSurvivesTheTripAndNoPartOfAMessagePassesForOne) {
-  const std::string bytes = message::Encode(message::Setup{FakeProblem({"a", true}, {1, 2.5})});
+  const std::string bytes = message::Encode(WorkerSetup{FakeProblem({"a", true}, {1, 2.5})});
   message::ToWorker decoded;
   ASSERT_TRUE(message::Decode(bytes, decoded));
-  EXPECT_EQ(std::get<message::Setup>(decoded).problem.arguments.at(1).name, "y");
+  EXPECT_EQ(std::get<WorkerSetup>(decoded).problem.arguments.at(1).name, "y");
   EXPECT_EQ(message::Encode(decoded).size(), bytes.size());
   for (size_t size = 0; size < bytes.size(); ++size) {
     message::ToWorker cut;

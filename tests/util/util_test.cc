@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "hone/tests/support/testing.h"
+#include "hone/util/awake_clock.h"
 #include "hone/util/errors.h"
 #include "hone/util/files.h"
 #include "hone/util/toml.h"
@@ -53,6 +54,14 @@ TEST(FilesTest, AFailedReplacementLeavesNoDraft) {
   std::filesystem::create_directory(folder / "taken");
   EXPECT_THAT(ReplaceFile(folder / "taken", "x"), FailsWith("cannot write"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+}
+
+TEST(AwakeClockTest, AnHoursSuspensionCountsAsAMoment) {
+  AwakeClock clock;
+  const auto start = std::chrono::steady_clock::now();
+  const absl::Duration before = clock.Elapsed(start);
+  EXPECT_EQ(clock.Elapsed(start + std::chrono::milliseconds(90)) - before, absl::Milliseconds(90));
+  EXPECT_EQ(clock.Elapsed(start + std::chrono::hours(1)) - before, absl::Milliseconds(240));
 }
 
 }  // namespace

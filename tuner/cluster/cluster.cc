@@ -13,27 +13,28 @@
 #include "absl/time/clock.h"
 #include "hone/backends/select.h"
 #include "hone/tuner/cluster/device_server_thread.h"
+#include "hone/tuner/pipeline/evaluator_setup.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
+#include "hone/tuner/workers/first_worker.h"
 #include "hone/tuner/workers/pool_size.h"
-#include "hone/tuner/workers/worker_pool.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
 // Priors are read once, at the start. So other models wait for this much of the first's journal.
-constexpr int64_t kHeadStartTrials = 50;
-constexpr absl::Duration kLongestHeadStart = absl::Minutes(1);
+constexpr int64_t kTrialsBeforeOthersStart = 50;
+constexpr absl::Duration kLongestWaitForTrials = absl::Minutes(1);
 
 // The servers that have one model of device.
 struct Group {
   DeviceInfo device;
   std::vector<Link*> links;
-  bool crowded = false;
+  bool may_share_device = false;
   absl::StatusOr<Tuning> tuning = absl::UnknownError("not tuned yet");
 };
 
-struct Roll {
+struct FoundDevices {
   std::vector<Group> groups;
   std::vector<std::string> notes;
   absl::Status first_failure;
@@ -48,7 +49,7 @@ struct Roll {
                                    [](const Group& known) { return known.device.adapter; });
     if (group == groups.end()) group = groups.insert(group, {.device = *report.device});
     group->links.push_back(&link);
-    group->crowded |= report.crowded;
+    group->may_share_device |= report.may_share_device;
   }
 };
 
@@ -65,45 +66,46 @@ std::optional<message::Report> AnswerIn(uint64_t round, Link& link) {
   return std::nullopt;
 }
 
-absl::StatusOr<Roll> CallRoll(std::vector<Link*> absent, uint64_t round, const Patience& patience,
-                              const std::atomic<bool>* interrupt) {
-  Roll roll;
-  absl::Time deadline = absl::Now() + patience.deserted;
-  for (Backoff backoff; !absent.empty() && absl::Now() < deadline; backoff.Sleep()) {
+absl::StatusOr<FoundDevices> FindDevices(std::vector<Link*> unanswered, uint64_t round,
+                                         const ClusterTimeouts& timeouts,
+                                         const std::atomic<bool>* interrupt) {
+  FoundDevices found;
+  absl::Time deadline = absl::Now() + timeouts.all_silent;
+  for (Backoff backoff; !unanswered.empty() && absl::Now() < deadline; backoff.Sleep()) {
     if (interrupt != nullptr && *interrupt) return absl::CancelledError("interrupted");
-    std::erase_if(absent, [&](Link* link) {
+    std::erase_if(unanswered, [&](Link* link) {
       const std::optional<message::Report> report = AnswerIn(round, *link);
-      if (report) roll.Add(*link, *report);
+      if (report) found.Add(*link, *report);
       return report.has_value();
     });
-    if (!roll.groups.empty()) deadline = std::min(deadline, absl::Now() + patience.silent);
+    if (!found.groups.empty()) deadline = std::min(deadline, absl::Now() + timeouts.silent);
   }
-  if (roll.groups.empty()) {
-    HONE_RETURN_IF_ERROR(roll.first_failure);
+  if (found.groups.empty()) {
+    HONE_RETURN_IF_ERROR(found.first_failure);
     return absl::UnavailableError("no rank answers; check that all run the same program");
   }
-  std::ranges::sort(roll.groups, {}, [](const Group& group) {
+  std::ranges::sort(found.groups, {}, [](const Group& group) {
     return std::tuple(-std::ssize(group.links), group.device.kind, group.device.adapter);
   });
-  // A latecomer most likely has the commonest device, and refuses the work if not.
-  std::ranges::copy(absent, std::back_inserter(roll.groups.front().links));
-  return roll;
+  // A server that has not answered yet most likely has the commonest device. If not, it refuses.
+  std::ranges::copy(unanswered, std::back_inserter(found.groups.front().links));
+  return found;
 }
 
-absl::StatusOr<Tuning> TuneGroup(const Group& group, uint64_t round, const Patience& patience,
-                                 const Problem& problem, const AutoTuningConfig& config) {
+absl::StatusOr<Tuning> TuneGroup(const Group& group, uint64_t round,
+                                 const ClusterTimeouts& timeouts, const Problem& problem,
+                                 const AutoTuningConfig& config) {
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
                         TuningPipeline::Create(problem, config, group.device));
-  SendToAll(group.links, message::Equip{.adapter = group.device.adapter,
-                                        .problem = run->problem(),
-                                        .options = ProfilerOptionsFor(config),
-                                        .compilers = config.compilers,
-                                        .testbed_bytes = run->DeviceBytes(),
-                                        .trials = run->TrialsToCome() / std::ssize(group.links)});
-  ClusterEvaluator team(group.links, round, patience);
-  HONE_ASSIGN_OR_RETURN(Tuning tuning, run->Run(team));
-  std::ranges::move(team.Notes(), std::back_inserter(tuning.result.notes));
-  if (group.crowded) {
+  PoolDemand demand = PoolDemandOf(*run, config);
+  demand.trials /= std::ssize(group.links);
+  SendToAll(group.links,
+            message::StartWorkers{
+                group.device.adapter, {run->problem(), ProfilerOptionsFor(config)}, demand});
+  ClusterEvaluator evaluator(group.links, round, timeouts);
+  HONE_ASSIGN_OR_RETURN(Tuning tuning, run->Run(evaluator));
+  std::ranges::move(evaluator.Notes(), std::back_inserter(tuning.result.notes));
+  if (group.may_share_device) {
     tuning.result.notes.emplace_back(
         "A machine has more ranks than each sees devices. Unless the scheduler gave each its own, "
         "they disturbed each other's timings, except the finalists'. Start one rank per device, "
@@ -112,20 +114,20 @@ absl::StatusOr<Tuning> TuneGroup(const Group& group, uint64_t round, const Patie
   return tuning;
 }
 
-absl::StatusOr<Tuning> Gather(Roll roll) {
+absl::StatusOr<Tuning> Gather(FoundDevices found) {
   std::vector<Tuning> tunings;
-  for (Group& group : roll.groups) {
+  for (Group& group : found.groups) {
     if (group.tuning.ok()) {
       tunings.push_back(*std::move(group.tuning));
     } else {
-      roll.notes.push_back(absl::StrCat("Nothing was decided for ", group.device.adapter.name, ": ",
-                                        group.tuning.status().message()));
+      found.notes.push_back(absl::StrCat("Nothing was decided for ", group.device.adapter.name,
+                                         ": ", group.tuning.status().message()));
     }
   }
-  if (tunings.empty()) return roll.groups.front().tuning.status();
+  if (tunings.empty()) return found.groups.front().tuning.status();
   Tuning first = std::move(tunings.front());
   std::move(tunings.begin() + 1, tunings.end(), std::back_inserter(first.other_devices));
-  std::ranges::move(roll.notes, std::back_inserter(first.result.notes));
+  std::ranges::move(found.notes, std::back_inserter(first.result.notes));
   return first;
 }
 
@@ -133,58 +135,58 @@ absl::StatusOr<Tuning> Gather(Roll roll) {
 
 absl::StatusOr<Tuning> Cluster::Autotune(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
-  // Bad input is refused before any driver starts.
-  HONE_RETURN_IF_ERROR(CheckTunable(problem, config));
-  HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
-  SendToAll(links_, message::Enlist{++round_, {selector, problem.Apis()}});
-  absl::StatusOr<Roll> roll = CallRoll(links_, round_, patience_, config.interrupt);
-  if (!roll.ok()) {
-    SendToAll(links_, message::Dismiss());
-    return roll.status();
+  HONE_RETURN_IF_ERROR(CheckTunableOn(selector, problem, config));
+  SendToAll(links_, message::FindDevice{++round_, {selector, problem.Apis()}});
+  absl::StatusOr<FoundDevices> found = FindDevices(links_, round_, timeouts_, config.interrupt);
+  if (!found.ok()) {
+    SendToAll(links_, message::EndRound());
+    return found.status();
   }
 
   const auto tune = [&](Group& group, const AutoTuningConfig& own) {
-    group.tuning = TuneGroup(group, round_, patience_, problem, own);
-    SendToAll(group.links, message::Dismiss());
+    group.tuning = TuneGroup(group, round_, timeouts_, problem, own);
+    SendToAll(group.links, message::EndRound());
   };
   std::atomic<bool> may_follow =
       !config.priors_from_cache || std::holds_alternative<Exhaustive>(config.strategy);
   AutoTuningConfig first = config;
   first.on_progress = [&](const Progress& progress) {
-    if (progress.trials >= kHeadStartTrials) may_follow = true;
+    if (progress.trials >= kTrialsBeforeOthersStart) may_follow = true;
     if (config.on_progress) config.on_progress(progress);
   };
   AutoTuningConfig others = config;
   others.on_progress = nullptr;
-  const absl::Time latest_start = absl::Now() + kLongestHeadStart;
+  const absl::Time latest_start = absl::Now() + kLongestWaitForTrials;
   std::vector<std::thread> threads;
-  for (size_t index = 1; index < roll->groups.size(); ++index) {
+  for (size_t index = 1; index < found->groups.size(); ++index) {
     threads.emplace_back([&, index] {
       for (Backoff backoff; !may_follow && absl::Now() < latest_start;) backoff.Sleep();
-      tune(roll->groups[index], others);
+      tune(found->groups[index], others);
     });
   }
-  tune(roll->groups.front(), first);
+  tune(found->groups.front(), first);
   may_follow = true;
   for (std::thread& thread : threads) thread.join();
-  return Gather(*std::move(roll));
+  return Gather(*std::move(found));
 }
 
 absl::StatusOr<Tuning> AutotuneOnDevices(const Problem& problem, const std::string& selector,
                                          const AutoTuningConfig& config) {
   int count = 1;
   if (AsksForSeveral(selector)) {
-    HONE_RETURN_IF_ERROR(RequireSourceForSelector(problem, selector));
-    HONE_ASSIGN_OR_RETURN(const auto pool, WorkerPool::Create(selector, problem.Apis()));
-    count = pool->devices_selected();
+    HONE_RETURN_IF_ERROR(CheckTunableOn(selector, problem, config));
+    HONE_ASSIGN_OR_RETURN(const FirstWorker finder,
+                          FirstWorker::Start({selector, problem.Apis()}, config.worker_program));
+    count = finder.devices_selected;
   }
   if (count == 1) return AutotuneInWorkers(problem, selector, config);
   std::list<DeviceServerThread> servers;
   std::vector<Link*> links;
   for (int index = 0; index < count; ++index) {
-    const Seat seat = {index, count, std::max(1, UsefulCompilers() / count)};
+    const ServerOptions options = {index, count, std::max(1, UsefulCompilers() / count),
+                                   config.worker_program};
     links.push_back(
-        &servers.emplace_back(absl::StrCat("device ", index + 1, " of ", count), seat).link());
+        &servers.emplace_back(absl::StrCat("device ", index + 1, " of ", count), options).link());
   }
   return Cluster(std::move(links)).Autotune(problem, selector, config);
 }

@@ -18,8 +18,8 @@ namespace hone {
 class Cluster {
  public:
   // At least one link. They must outlive it.
-  explicit Cluster(std::vector<Link*> links, Patience patience = {})
-      : links_(std::move(links)), patience_(patience) {}
+  explicit Cluster(std::vector<Link*> links, ClusterTimeouts timeouts = {})
+      : links_(std::move(links)), timeouts_(timeouts) {}
 
   // Tunes for the commonest model of device, and in `other_devices` for each further one. Those run
   // on threads of their own, which call the config's functions but report no progress. A model
@@ -29,7 +29,7 @@ class Cluster {
 
  private:
   const std::vector<Link*> links_;
-  const Patience patience_;
+  const ClusterTimeouts timeouts_;
   uint64_t round_ = 0;
 };
 

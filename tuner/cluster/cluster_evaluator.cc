@@ -20,22 +20,22 @@ bool IsTheServersFault(const absl::Status& status) {
 }  // namespace
 
 ClusterEvaluator::ClusterEvaluator(const std::vector<Link*>& links, uint64_t round,
-                                   Patience patience)
-    : round_(round), patience_(patience) {
-  for (Link* link : links) members_.push_back({.link = link, .last_heard = absl::Now()});
+                                   ClusterTimeouts timeouts)
+    : round_(round), timeouts_(timeouts) {
+  for (Link* link : links) servers_.push_back({.link = link, .last_report = clock_.Now()});
 }
 
 int ClusterEvaluator::capacity() const {
   int total = 0;
-  for (const Member& member : members_) total += member.present() ? member.capacity : 0;
+  for (const Server& server : servers_) total += server.available() ? server.capacity : 0;
   return std::max(1, total);
 }
 
 absl::Status ClusterEvaluator::Submit(Request request) {
   for (const uint64_t ended : workload_ids_.TakeEnded()) {
-    for (Member& member : members_) {
-      if (member.workloads.erase(ended) == 0) continue;
-      member.link->Send(message::EncodeOrder(message::ForgetWorkload{ended}));
+    for (Server& server : servers_) {
+      if (server.workloads.erase(ended) == 0) continue;
+      server.link->Send(message::EncodeOrder(message::ForgetWorkload{ended}));
     }
   }
   answers_.Expect(request);
@@ -48,8 +48,8 @@ absl::StatusOr<std::optional<Answer>> ClusterEvaluator::Next(absl::Time deadline
   answers_.ReleaseFollowers();
   const int first_capacity = capacity();
   for (Backoff backoff; !answers_.CanPop();) {
-    Listen();
-    error_.Update(CheckAttendance());
+    Poll();
+    error_.Update(CheckThatAServerIsLeft());
     if (!error_.ok()) {
       Cancel();
       return std::exchange(error_, absl::OkStatus());
@@ -57,7 +57,7 @@ absl::StatusOr<std::optional<Answer>> ClusterEvaluator::Next(absl::Time deadline
     Schedule();
     if (answers_.CanPop()) break;
     if (capacity() > first_capacity) return std::nullopt;
-    DoubleOverdueJobs();
+    DuplicateOverdueJobs();
     if (absl::Now() >= deadline) return std::nullopt;
     backoff.Sleep();
   }
@@ -65,126 +65,127 @@ absl::StatusOr<std::optional<Answer>> ClusterEvaluator::Next(absl::Time deadline
 }
 
 void ClusterEvaluator::Cancel() {
-  for (Member& member : members_) Relieve(member);
+  for (Server& server : servers_) WithdrawJobs(server);
   jobs_.clear();
   answers_.Clear();
 }
 
-void ClusterEvaluator::Listen() {
-  for (Member& member : members_) {
-    while (const std::optional<std::string> bytes = member.link->Receive()) {
+void ClusterEvaluator::Poll() {
+  for (Server& server : servers_) {
+    while (const std::optional<std::string> bytes = server.link->Receive()) {
       message::Report report;
-      if (message::Decode(*bytes, report) && report.round == round_) Hear(member, report);
+      if (message::Decode(*bytes, report) && report.round == round_) Handle(server, report);
     }
-    if (member.present() && absl::Now() - member.last_heard > patience_.silent) {
-      member.silent = member.was_silent = true;
-      Relieve(member);
+    if (server.available() && clock_.Now() - server.last_report > timeouts_.silent) {
+      server.silent = server.was_silent = true;
+      WithdrawJobs(server);
     }
   }
 }
 
-void ClusterEvaluator::Hear(Member& member, message::Report& report) {
-  member.last_heard = absl::Now();
-  member.silent = false;
-  member.capacity = report.capacity;
-  if (report.job == 0) return member.failure.Update(report.status);
+void ClusterEvaluator::Handle(Server& server, message::Report& report) {
+  server.last_report = clock_.Now();
+  server.silent = false;
+  server.capacity = report.capacity;
+  if (report.job == 0) return server.failure.Update(report.status);
   const auto job = jobs_.find(report.job);
-  if (member.jobs.erase(report.job) == 0 || job == jobs_.end()) return;
+  if (server.jobs.erase(report.job) == 0 || job == jobs_.end()) return;
   --job->second.holders;
-  if (report.status.ok()) return Finish(member, report.job, std::move(report.trials));
-  if (IsTheServersFault(report.status) && std::ranges::count_if(members_, &Member::present) > 1) {
-    member.failure = report.status;
-    Relieve(member);
+  if (report.status.ok()) return Finish(server, report.job, std::move(report.trials));
+  if (IsTheServersFault(report.status) && std::ranges::count_if(servers_, &Server::available) > 1) {
+    server.failure = report.status;
+    WithdrawJobs(server);
   } else {
     error_.Update(report.status);
   }
 }
 
-void ClusterEvaluator::Finish(Member& member, uint64_t id, std::vector<Trial> trials) {
+void ClusterEvaluator::Finish(Server& server, uint64_t id, std::vector<Trial> trials) {
   const Job job = std::move(jobs_.extract(id).mapped());
-  ++member.answered;
+  ++server.answered;
   answers_.Push({job.request.id, std::move(trials)});
   if (job.request.kind == Request::Kind::kCompare) {
-    comparing_member_ = &member;
+    comparing_server_ = &server;
   } else {
-    const absl::Duration took = absl::Now() - job.given;
-    usual_ += (took - usual_) / (usual_ == absl::ZeroDuration() ? 1 : kAnswersInTheMean);
+    const absl::Duration took = clock_.Now() - job.assigned_at;
+    mean_duration_ +=
+        (took - mean_duration_) / (mean_duration_ == absl::ZeroDuration() ? 1 : kAnswersInTheMean);
   }
 }
 
 // Takes all its jobs away. Those that are still wanted wait for another server.
-void ClusterEvaluator::Relieve(Member& member) {
-  if (member.jobs.empty()) return;
-  member.link->Send(message::EncodeOrder(message::CancelJobs()));
-  for (const uint64_t id : std::exchange(member.jobs, {})) {
+void ClusterEvaluator::WithdrawJobs(Server& server) {
+  if (server.jobs.empty()) return;
+  server.link->Send(message::EncodeOrder(message::CancelJobs()));
+  for (const uint64_t id : std::exchange(server.jobs, {})) {
     if (const auto job = jobs_.find(id); job != jobs_.end()) --job->second.holders;
   }
 }
 
 void ClusterEvaluator::Schedule() {
-  for (Member& member : members_) {
-    if (std::ranges::none_of(member.jobs, [&](uint64_t id) { return jobs_.contains(id); })) {
-      Relieve(member);
+  for (Server& server : servers_) {
+    if (std::ranges::none_of(server.jobs, [&](uint64_t id) { return jobs_.contains(id); })) {
+      WithdrawJobs(server);
     }
   }
   for (auto& [id, job] : jobs_) {
     if (job.holders > 0 || !answers_.MayRun(job.request)) continue;
-    Member* member = Choose(job);
-    if (member == nullptr) return;
-    Give(id, job, *member);
+    Server* server = Choose(job);
+    if (server == nullptr) return;
+    Assign(id, job, *server);
   }
 }
 
-ClusterEvaluator::Member* ClusterEvaluator::Choose(const Job& job) {
+ClusterEvaluator::Server* ClusterEvaluator::Choose(const Job& job) {
   const bool compares = job.request.kind == Request::Kind::kCompare;
-  if (compares && comparing_member_ != nullptr && comparing_member_->present())
-    return comparing_member_;
+  if (compares && comparing_server_ != nullptr && comparing_server_->available())
+    return comparing_server_;
   // Of those with room, the one that has answered most is the quickest.
-  Member& best = *std::ranges::max_element(members_, {}, [&](const Member& member) {
-    return std::pair(compares ? std::min(member.room(), 1) : member.room(), member.answered);
+  Server& best = *std::ranges::max_element(servers_, {}, [&](const Server& server) {
+    return std::pair(compares ? std::min(server.room(), 1) : server.room(), server.answered);
   });
   return best.room() > 0 ? &best : nullptr;
 }
 
 bool ClusterEvaluator::IsOverdue(const Job& job) const {
   absl::Duration allowed =
-      std::max(patience_.slow, kOverdueFactor * std::ssize(job.request.configs) * usual_);
+      std::max(timeouts_.slow, kOverdueFactor * std::ssize(job.request.configs) * mean_duration_);
   // A comparison is long by design, and a second one could disturb it.
-  if (job.request.kind == Request::Kind::kCompare) allowed += 3 * patience_.silent;
+  if (job.request.kind == Request::Kind::kCompare) allowed += 3 * timeouts_.silent;
   // A candidate that hangs is late everywhere, so it must not take up more than two devices.
-  return job.holders == 1 && absl::Now() - job.given > allowed;
+  return job.holders == 1 && clock_.Now() - job.assigned_at > allowed;
 }
 
 // Only when the caller has nothing new for an idle server, which is why Next does it.
-void ClusterEvaluator::DoubleOverdueJobs() {
-  auto idle = members_.begin();
+void ClusterEvaluator::DuplicateOverdueJobs() {
+  auto idle = servers_.begin();
   for (auto& [id, job] : jobs_) {
-    idle = std::find_if(idle, members_.end(), [](const Member& member) {
-      return member.jobs.empty() && member.room() > 0;
+    idle = std::find_if(idle, servers_.end(), [](const Server& server) {
+      return server.jobs.empty() && server.room() > 0;
     });
-    if (idle == members_.end()) return;
-    if (IsOverdue(job)) Give(id, job, *idle);
+    if (idle == servers_.end()) return;
+    if (IsOverdue(job)) Assign(id, job, *idle);
   }
 }
 
-void ClusterEvaluator::Give(uint64_t id, Job& job, Member& member) {
+void ClusterEvaluator::Assign(uint64_t id, Job& job, Server& server) {
   message::Job order = {id, workload_ids_.Of(job.request.workload), job.request};
   // The caller may use an id again after Cancel, when a late answer could still be on its way.
   order.request.id = id;
   order.request.leads = false;  // The requests that follow it are held back here.
-  if (!member.workloads.insert(order.workload_id).second) order.request.workload = nullptr;
-  member.link->Send(message::EncodeOrder(std::move(order)));
-  member.jobs.insert(id);
+  if (!server.workloads.insert(order.workload_id).second) order.request.workload = nullptr;
+  server.link->Send(message::EncodeOrder(std::move(order)));
+  server.jobs.insert(id);
   ++job.holders;
-  job.given = absl::Now();
+  job.assigned_at = clock_.Now();
 }
 
-absl::Status ClusterEvaluator::CheckAttendance() const {
-  const auto may_answer = [this](const Member& member) {
-    return member.failure.ok() && absl::Now() - member.last_heard < patience_.deserted;
+absl::Status ClusterEvaluator::CheckThatAServerIsLeft() const {
+  const auto may_answer = [this](const Server& server) {
+    return server.failure.ok() && clock_.Now() - server.last_report < timeouts_.all_silent;
   };
-  if (std::ranges::any_of(members_, may_answer)) return absl::OkStatus();
-  const Member& first = members_.front();
+  if (std::ranges::any_of(servers_, may_answer)) return absl::OkStatus();
+  const Server& first = servers_.front();
   return absl::UnavailableError(
       absl::StrCat("no device is left (", first.link->name(), ": ",
                    first.failure.ok() ? "it does not answer" : first.failure.message(),
@@ -194,13 +195,13 @@ absl::Status ClusterEvaluator::CheckAttendance() const {
 std::vector<std::string> ClusterEvaluator::Notes() const {
   std::vector<std::string> notes;
   std::vector<int64_t> shares;
-  for (const Member& member : members_) {
-    if (member.answered > 0) shares.push_back(member.answered);
-    if (!member.failure.ok()) {
-      notes.push_back(LeftOutNote(*member.link, member.failure));
-    } else if (member.was_silent) {
+  for (const Server& server : servers_) {
+    if (server.answered > 0) shares.push_back(server.answered);
+    if (!server.failure.ok()) {
+      notes.push_back(LeftOutNote(*server.link, server.failure));
+    } else if (server.was_silent) {
       notes.push_back(
-          absl::StrCat("Work was taken from ", member.link->name(), ", which fell silent."));
+          absl::StrCat("Work was taken from ", server.link->name(), ", which fell silent."));
     }
   }
   if (shares.size() > 1) {

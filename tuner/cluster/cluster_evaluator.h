@@ -11,78 +11,81 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "hone/tuner/cluster/cluster_messages.h"
 #include "hone/tuner/cluster/link.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/evaluators/answer_queue.h"
-#include "hone/tuner/workers/cluster_messages.h"
+#include "hone/util/awake_clock.h"
 
 namespace hone {
 
-struct Patience {
+struct ClusterTimeouts {
   // A request that has taken this long, and several times the usual, goes to an idle server too.
   absl::Duration slow = absl::Seconds(2);
   // A server that has said nothing for this long gets no work until it speaks again.
   absl::Duration silent = absl::Seconds(10);
   // With no server to be heard for this long, the run fails.
-  absl::Duration deserted = absl::Minutes(5);
+  absl::Duration all_silent = absl::Minutes(5);
 };
 
 // Spreads requests over servers whose devices are of one model. Where two are given the same
 // request, the first answer counts.
 class ClusterEvaluator : public Evaluator {
  public:
-  // The servers have been sent their equipment for `round`. The links must outlive it.
-  ClusterEvaluator(const std::vector<Link*>& links, uint64_t round, Patience patience = {});
+  // The servers have been told to start their workers for `round`. The links must outlive it.
+  ClusterEvaluator(const std::vector<Link*>& links, uint64_t round, ClusterTimeouts timeouts = {});
 
   int capacity() const override;
   absl::Status Submit(Request request) override;
   absl::StatusOr<std::optional<Answer>> Next(absl::Time deadline) override;
   void Cancel() override;
 
-  // For the user: how the work was shared, and which servers let it down.
+  // For the user: how the work was shared, and which servers failed or fell silent.
   std::vector<std::string> Notes() const;
 
  private:
   struct Job {
     Request request;
     int holders = 0;  // Servers that are expected to answer it.
-    absl::Time given;
+    absl::Time assigned_at;
   };
 
-  struct Member {
+  struct Server {
     Link* link = nullptr;
     int capacity = 0;
-    absl::Time last_heard;
+    absl::Time last_report;
     bool silent = false;
     bool was_silent = false;
-    absl::Status failure;     // Why it has left the team.
+    absl::Status failure;     // Why it gets no more work.
     std::set<uint64_t> jobs;  // Some may have been answered by another.
     std::set<uint64_t> workloads;
     int64_t answered = 0;
 
-    bool present() const { return failure.ok() && !silent; }
-    int room() const { return present() ? capacity - static_cast<int>(jobs.size()) : 0; }
+    bool available() const { return failure.ok() && !silent; }
+    int room() const { return available() ? capacity - static_cast<int>(jobs.size()) : 0; }
   };
 
-  void Listen();
-  void Hear(Member& member, message::Report& report);
-  void Finish(Member& member, uint64_t id, std::vector<Trial> trials);
-  void Relieve(Member& member);
+  void Poll();
+  void Handle(Server& server, message::Report& report);
+  void Finish(Server& server, uint64_t id, std::vector<Trial> trials);
+  void WithdrawJobs(Server& server);
   void Schedule();
-  Member* Choose(const Job& job);
+  Server* Choose(const Job& job);
   bool IsOverdue(const Job& job) const;
-  void DoubleOverdueJobs();
-  void Give(uint64_t id, Job& job, Member& member);
-  absl::Status CheckAttendance() const;
+  void DuplicateOverdueJobs();
+  void Assign(uint64_t id, Job& job, Server& server);
+  absl::Status CheckThatAServerIsLeft() const;
 
   const uint64_t round_;
-  const Patience patience_;
-  std::vector<Member> members_;
+  const ClusterTimeouts timeouts_;
+  mutable AwakeClock
+      clock_;  // So that servers which were suspended with this process are not silent.
+  std::vector<Server> servers_;
   std::map<uint64_t, Job> jobs_;  // Unanswered, oldest first.
   AnswerQueue answers_;
   absl::Status error_;
-  Member* comparing_member_ = nullptr;  // Times every comparison, as long as it is present.
-  absl::Duration usual_;                // A moving mean of the time to an answer.
+  Server* comparing_server_ = nullptr;  // Times every comparison, as long as it is available.
+  absl::Duration mean_duration_;        // A moving mean of the time to an answer.
   WorkloadIds workload_ids_;
   uint64_t last_id_ = 0;
 };

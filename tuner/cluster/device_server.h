@@ -1,20 +1,24 @@
 #ifndef HONE_TUNER_CLUSTER_DEVICE_SERVER_H_
 #define HONE_TUNER_CLUSTER_DEVICE_SERVER_H_
 
+#include <filesystem>
+#include <optional>
+
 #include "hone/tuner/cluster/link.h"
 
 namespace hone {
 
-// A server's place among those of its machine.
-struct Seat {
-  int index = 0;  // Which of the selected devices it takes, counting round.
-  int count = 1;
-  int compilers = 1;  // For its share of the cores.
+struct ServerOptions {
+  // Its place among the servers of its machine, which decides the device that it takes.
+  int local_rank = 0;
+  int local_count = 1;
+  int compilers = 1;                                    // For its share of the cores.
+  std::optional<std::filesystem::path> worker_program;  // As FindWorkerProgram takes it.
 };
 
 // Runs what comes over `link` on one device, in worker processes, until it is told to quit. It
-// reads and writes no file. The program must have called ServeIfWorker.
-void ServeDevice(Link& link, Seat seat);
+// reads and writes no file.
+void ServeDevice(Link& link, const ServerOptions& options);
 
 }  // namespace hone
 

@@ -8,19 +8,19 @@
 #include <thread>
 #include <utility>
 
+#include "hone/tuner/cluster/cluster_messages.h"
 #include "hone/tuner/cluster/device_server.h"
 #include "hone/tuner/cluster/link.h"
-#include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
 
 // A server on a thread of this process.
 class DeviceServerThread {
  public:
-  DeviceServerThread(const std::string& name, Seat seat)
+  DeviceServerThread(const std::string& name, const ServerOptions& options)
       : near_(name, orders_, reports_),
         far_("the coordinator", reports_, orders_),
-        thread_([this, seat] { ServeDevice(far_, seat); }) {}
+        thread_([this, options] { ServeDevice(far_, options); }) {}
   ~DeviceServerThread() {
     near_.Send(message::EncodeOrder(message::Quit()));
     thread_.join();

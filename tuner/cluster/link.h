@@ -4,14 +4,15 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 
 namespace hone {
 
-// One end of a line that delivers whole messages in order. It never waits for the other end, and
-// one thread uses it at a time.
+// One end of a connection that delivers whole messages in order. It never waits for the other end,
+// and one thread uses it at a time.
 class Link {
  public:
   virtual ~Link() = default;
@@ -22,7 +23,7 @@ class Link {
   virtual std::optional<std::string> Receive() = 0;
 };
 
-// Paces a loop that polls links: quick after an event, and cheap when nothing happens.
+// The pauses of a loop that polls links: short after an event, and longer when nothing happens.
 class Backoff {
  public:
   absl::Duration Next() { return pause_ = std::min(2 * pause_, absl::Milliseconds(2)); }
@@ -31,6 +32,12 @@ class Backoff {
  private:
   absl::Duration pause_ = absl::Microseconds(50);
 };
+
+inline std::string AwaitMessage(Link& link) {
+  for (Backoff backoff;; backoff.Sleep()) {
+    if (std::optional<std::string> message = link.Receive()) return *std::move(message);
+  }
+}
 
 }  // namespace hone
 

@@ -20,8 +20,8 @@
 
 namespace hone {
 
-// Carries values between processes of one binary. Reading and writing are the same code, so they
-// cannot disagree.
+// Carries values between processes of one machine type. Reading and writing are the same code, so
+// they cannot disagree.
 class Archive {
  public:
   Archive() = default;
@@ -30,6 +30,20 @@ class Archive {
   template <typename... Values>
   void operator()(Values&... values) {
     (Transfer(values), ...);
+  }
+
+  // A text that differs between two builds if their encodings of T do: it has the names of the
+  // fields, and the sizes of those that are copied as they are.
+  template <typename T>
+  static std::string LayoutOf() {
+    Archive archive;
+    archive.describing_ = true;
+    T blank = Blank<T>();
+    archive(blank);
+    return std::move(archive.output_);
+  }
+  void NoteNames(std::string_view names) {
+    if (describing_) output_ += names;
   }
 
   std::string& output() { return output_; }
@@ -48,7 +62,9 @@ class Archive {
   }
 
   void Raw(void* data, size_t size) {
-    if (!reading_) {
+    if (describing_) {
+      NoteNames(" " + std::to_string(size));
+    } else if (!reading_) {
       output_.append(static_cast<const char*>(data), size);
     } else if (ok_ = ok_ && size <= input_.size(); ok_) {
       input_.remove_prefix(input_.copy(static_cast<char*>(data), size));
@@ -57,6 +73,7 @@ class Archive {
 
   // Every item takes a byte at least, which bounds what damaged input can allocate.
   size_t Count(size_t count) {
+    if (describing_) return 1;
     Raw(&count, sizeof(count));
     ok_ = ok_ && (!reading_ || count <= input_.size());
     return ok_ ? count : 0;
@@ -94,7 +111,7 @@ class Archive {
   template <typename T>
   void Transfer(std::shared_ptr<const T>& item) {
     if (Count(item ? 1 : 0) == 0) return;
-    if (reading_) item = std::make_shared<T>();
+    if (reading_ || !item) item = std::make_shared<T>();
     Transfer(const_cast<T&>(*item));  // Changed only if it was made just above.
   }
 
@@ -106,15 +123,16 @@ class Archive {
     const size_t count = Count(map.size());
     auto entry = map.begin();
     for (size_t index = 0; index < count; ++index, ++entry) {
-      Key key = reading_ ? Key() : entry->first;
+      Key key = reading_ || describing_ ? Key() : entry->first;
       Transfer(key);
-      if (reading_) entry = map.emplace(std::move(key), Blank<T>()).first;
+      if (reading_ || describing_) entry = map.emplace(std::move(key), Blank<T>()).first;
       Transfer(entry->second);
     }
   }
 
   template <typename... Ts>
   void Transfer(std::variant<Ts...>& variant) {
+    if (describing_) return (NoteNames(LayoutOf<Ts>() + "|"), ...);
     size_t index = variant.index();
     Transfer(index);
     ok_ = ok_ && index < sizeof...(Ts);
@@ -123,6 +141,7 @@ class Archive {
   }
 
   void Transfer(Value& value) {
+    if (describing_) return NoteNames("Value");  // It holds lists of itself.
     Value::Variant variant = value.variant();
     Transfer(variant);
     if (reading_) value = std::visit([](auto& held) { return Value(std::move(held)); }, variant);
@@ -143,16 +162,35 @@ class Archive {
   }
 
   bool reading_ = false;
+  bool describing_ = false;
   bool ok_ = true;
   std::string_view input_;
   std::string output_;
 };
 
+template <typename T>
+std::string Serialize(T value) {
+  Archive archive;
+  archive(value);
+  return std::move(archive.output());
+}
+
+// False unless the bytes are exactly one T.
+template <typename T>
+bool Deserialize(std::string_view bytes, T& value) {
+  Archive archive(bytes);
+  archive(value);
+  return archive.ReadWhole();
+}
+
 // Names every member of a struct, so that one added later does not compile until it is listed.
-#define HONE_ARCHIVE_FIELDS(Type, ...)                \
-  inline void Fields(Archive& archive, Type& whole) { \
-    auto& [__VA_ARGS__] = whole;                      \
-    archive(__VA_ARGS__);                             \
+#define HONE_ARCHIVE_FIELDS(Type, ...) inline HONE_SHARED_ARCHIVE_FIELDS(Type, __VA_ARGS__)
+// The same for a struct whose Fields a header declares.
+#define HONE_SHARED_ARCHIVE_FIELDS(Type, ...)      \
+  void Fields(Archive& archive, Type& whole) {     \
+    auto& [__VA_ARGS__] = whole;                   \
+    archive.NoteNames(#Type "(" #__VA_ARGS__ ")"); \
+    archive(__VA_ARGS__);                          \
   }
 
 }  // namespace hone

@@ -2,14 +2,17 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+#include "hone/cache/trial_fields.h"
+#include "hone/keys/fingerprint.h"
 #include "hone/tuner/workers/archive.h"
-#include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
 
 HONE_ARCHIVE_FIELDS(SpecializationIds, source, ids)
-HONE_ARCHIVE_FIELDS(AdapterKey, api, vendor, name, driver, model, compute_units, memory_gib)
-HONE_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tick)
+HONE_SHARED_ARCHIVE_FIELDS(AdapterKey, api, vendor, name, driver, model, compute_units, memory_gib)
+HONE_SHARED_ARCHIVE_FIELDS(DeviceInfo, adapter, index, kind, limits, memory, cache, tick,
+                           hardware_id)
 HONE_ARCHIVE_FIELDS(Parameter, name, values)
 HONE_ARCHIVE_FIELDS(SearchSpace, parameters, constraints)
 HONE_ARCHIVE_FIELDS(Field, name, type, count, offset)
@@ -26,52 +29,40 @@ HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origi
 HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern)
 HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
                     compare_seconds, repeat_for, id)
-HONE_ARCHIVE_FIELDS(Trial, config, status, time, margin, samples, reason, transient, timeout,
-                    reference, compile, measure, elapsed, measurements, failed_shape,
-                    specialization_ids)
+void Fields(Archive& archive, Trial& whole) {
+  ForEachField(whole, [&](const TrialField& field, auto& value) {
+    archive.NoteNames(field.name);
+    archive(value);
+  });
+}
 HONE_ARCHIVE_FIELDS(Outcome, trials, device_is_unusable, conditions)
+HONE_SHARED_ARCHIVE_FIELDS(DeviceQuery, selector, apis, position, same_as)
+HONE_SHARED_ARCHIVE_FIELDS(WorkerSetup, problem, profiler, size)
 
 namespace message {
 
-HONE_ARCHIVE_FIELDS(Open, selector, apis, seat)
-HONE_ARCHIVE_FIELDS(Setup, problem, options, threads)
-HONE_ARCHIVE_FIELDS(Job, id, workload_id, request)
+HONE_SHARED_ARCHIVE_FIELDS(Job, id, workload_id, request)
 HONE_ARCHIVE_FIELDS(Found, device, devices_selected)
 HONE_ARCHIVE_FIELDS(Unusable, why)
 HONE_ARCHIVE_FIELDS(WantsTurn, job, exclusive, code)
 HONE_ARCHIVE_FIELDS(Finished, job, status, outcome)
-HONE_ARCHIVE_FIELDS(Enlist, round, open)
-HONE_ARCHIVE_FIELDS(Equip, adapter, problem, options, compilers, testbed_bytes, trials)
-HONE_ARCHIVE_FIELDS(Simulate, round, by_config)
-HONE_ARCHIVE_FIELDS(Report, round, capacity, job, status, trials, device, crowded)
 
-namespace {
-
-template <typename Message>
-std::string Write(Message& message) {
-  Archive archive;
-  archive(message);
-  return std::move(archive.output());
+const std::string& Handshake() {
+  // Raise it when a message changes its meaning. A change of fields shows in the layout by itself.
+  constexpr int kProtocolVersion = 2;
+  static const auto* const text =
+      new std::string(absl::StrCat("hone worker protocol ", kProtocolVersion, ", layout ",
+                                   Fingerprinter()
+                                       .Add(Archive::LayoutOf<ToWorker>())
+                                       .Add(Archive::LayoutOf<FromWorker>())
+                                       .Finish()));
+  return *text;
 }
 
-template <typename Message>
-bool Read(std::string_view bytes, Message& message) {
-  Archive archive(bytes);
-  archive(message);
-  return archive.ReadWhole();
-}
-
-}  // namespace
-
-std::string Encode(ToWorker message) { return Write(message); }
-std::string Encode(FromWorker message) { return Write(message); }
-bool Decode(std::string_view bytes, ToWorker& message) { return Read(bytes, message); }
-bool Decode(std::string_view bytes, FromWorker& message) { return Read(bytes, message); }
-
-std::string EncodeOrder(ToServer message) { return Write(message); }
-std::string Encode(Report message) { return Write(message); }
-bool Decode(std::string_view bytes, ToServer& message) { return Read(bytes, message); }
-bool Decode(std::string_view bytes, Report& message) { return Read(bytes, message); }
+std::string Encode(ToWorker message) { return Serialize(std::move(message)); }
+std::string Encode(FromWorker message) { return Serialize(std::move(message)); }
+bool Decode(std::string_view bytes, ToWorker& message) { return Deserialize(bytes, message); }
+bool Decode(std::string_view bytes, FromWorker& message) { return Deserialize(bytes, message); }
 
 }  // namespace message
 }  // namespace hone

@@ -15,32 +15,55 @@
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/profiler/supervisor.h"
+#include "hone/tuner/workers/pool_size.h"
 
-// What a pool and its workers say to each other. Both run the same binary, so the encoding has no
-// version, and nothing stores it.
+// What a pool and its workers say to each other. Nothing stores it.
+
+namespace hone {
+
+// The device that a worker is to open.
+struct DeviceQuery {
+  std::string selector;  // As SelectDevices takes it.
+  std::vector<Api> apis;
+  // Which of the selected devices to take. Past the last, it starts again at the first.
+  int position = 0;
+  std::optional<DeviceInfo> same_as;  // In place of all the above.
+};
+
+// All that a pool's workers need besides their device.
+struct WorkerSetup {
+  Problem problem;
+  ProfilerOptions profiler;
+  PoolSize size;
+};
+
+// For other protocols that carry these.
+class Archive;
+void Fields(Archive& archive, DeviceQuery& whole);
+void Fields(Archive& archive, WorkerSetup& whole);
+void Fields(Archive& archive, AdapterKey& whole);
+void Fields(Archive& archive, DeviceInfo& whole);
+void Fields(Archive& archive, Trial& whole);
+
+}  // namespace hone
 
 namespace hone::message {
 
-struct Open {
-  std::string selector;
-  std::vector<Api> apis;
-  int seat = 0;  // Which of the selected devices to take, counting round.
-};
-struct Setup {
-  Problem problem;
-  ProfilerOptions options;
-  int threads = 1;
-};
+// The first message in each direction, as plain text: "hone worker protocol 2, layout HASH". A
+// worker may be another build, and then neither side reads on unless the two are equal.
+const std::string& Handshake();
+
 struct Job {
   uint64_t id = 0;
   uint64_t workload_id = 0;
   Request request;  // With no workload if that is the last job's.
 };
+void Fields(Archive& archive, Job& whole);
 struct Grant {
   uint64_t job = 0;
   Turn turn;
 };
-using ToWorker = std::variant<Open, Setup, Job, Grant>;
+using ToWorker = std::variant<DeviceQuery, WorkerSetup, Job, Grant>;
 
 struct Found {
   DeviceInfo device;

@@ -24,7 +24,7 @@ int UsefulCompilers() {
 
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand) {
   const bool cpu = device.kind == DeviceKind::kCpu;
-  const int compilers = demand.compilers;
+  const int compilers = demand.compilers.value_or(UsefulCompilers());
   // On a CPU, compiling must pause while timing, which only a process can be made to do.
   if (!cpu && TraitsOf(device.adapter.api).compiles_in_parallel) return {1, compilers};
 

@@ -2,6 +2,7 @@
 #define HONE_TUNER_WORKERS_POOL_SIZE_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "hone/backends/device_info.h"
 
@@ -15,9 +16,9 @@ struct PoolSize {
 };
 
 struct PoolDemand {
-  int compilers = 1;
-  uint64_t testbed_bytes = 0;  // The device memory that each process needs for its buffers.
-  int64_t trials = 0;          // About how many are to come, at most.
+  std::optional<int> compilers;  // By default, UsefulCompilers().
+  uint64_t testbed_bytes = 0;    // The device memory that each process needs for its buffers.
+  int64_t trials = 0;            // About how many are to come, at most.
 };
 
 // One for each core that this process may run on, up to a limit.

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <cstdlib>
@@ -21,24 +20,25 @@
 #include "hone/tuner/workers/channel.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/worker_process.h"
+#include "hone/tuner/workers/worker_program.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
-std::atomic<bool> can_start_workers = false;
-
 // The main thread listens to the pool, and each of the others profiles one job at a time.
 class Worker {
  public:
   [[noreturn]] void Serve(const std::vector<const Backend*>& backends) {
+    channel_.Send(message::Handshake());
+    if (channel_.Receive() != message::Handshake()) _exit(0);
     if (const absl::Status opened = OpenDevice(backends); !opened.ok()) {
       Send(message::Unusable{opened});
       _exit(0);
     }
-    const auto setup = std::get<message::Setup>(Receive());
-    Profiler profiler(*device_, setup.problem, setup.options, FileDescriptor(kWorkerBlobsFd));
-    for (int thread = 0; thread < setup.threads; ++thread) {
+    const auto setup = std::get<WorkerSetup>(Receive());
+    Profiler profiler(*device_, setup.problem, setup.profiler, FileDescriptor(kWorkerBlobsFd));
+    for (int thread = 0; thread < setup.size.threads; ++thread) {
       std::thread([&] { Work(profiler); }).detach();
     }
     Send(message::Ready{});
@@ -94,13 +94,22 @@ class Worker {
     return message;
   }
 
-  absl::Status OpenDevice(std::vector<const Backend*> backends) {
-    const auto open = std::get<message::Open>(Receive());
+  static absl::StatusOr<std::vector<DeviceInfo>> Find(std::vector<const Backend*> backends,
+                                                      const DeviceQuery& query) {
+    if (query.same_as) {
+      HONE_ASSIGN_OR_RETURN(DeviceInfo same, FindSameDevice(backends, *query.same_as));
+      return std::vector{std::move(same)};
+    }
     std::erase_if(backends, [&](const Backend* backend) {
-      return std::ranges::find(open.apis, backend->api()) == open.apis.end();
+      return std::ranges::find(query.apis, backend->api()) == query.apis.end();
     });
-    HONE_ASSIGN_OR_RETURN(const auto devices, SelectDevices(backends, open.selector));
-    const DeviceInfo& info = devices[open.seat % devices.size()];
+    return SelectDevices(backends, query.selector);
+  }
+
+  absl::Status OpenDevice(const std::vector<const Backend*>& backends) {
+    const auto query = std::get<DeviceQuery>(Receive());
+    HONE_ASSIGN_OR_RETURN(const auto devices, Find(backends, query));
+    const DeviceInfo& info = devices[query.position % devices.size()];
     Send(message::Found{info, static_cast<int>(devices.size())});
     const Backend* backend = *std::ranges::find(backends, info.adapter.api, &Backend::api);
     HONE_ASSIGN_OR_RETURN(device_, backend->Open(info.index));
@@ -134,7 +143,7 @@ class Worker {
 }  // namespace
 
 void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& backends) {
-  can_start_workers = true;
+  NoteThatThisProgramServes();
   if (argc != 2 || argv[1] != kWorkerFlag) return;
   // This ends even a worker that is paused, or stuck in a driver, when the pool is killed.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -149,7 +158,5 @@ void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& bac
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*overwrite=*/0);
   Worker().Serve(backends);
 }
-
-bool CanStartWorkers() { return can_start_workers; }
 
 }  // namespace hone

@@ -7,12 +7,10 @@
 
 namespace hone {
 
-// A program that tunes in worker processes calls this first in main(), since workers are that
-// program run again. In a worker it never returns. `backends` are in order of preference.
+// Makes this program its own worker, so that it needs no hone-worker beside it, and its workers can
+// have backends of its own. Call it first in main(). In a worker it never returns. `backends` are
+// in order of preference.
 void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& backends);
-
-// Whether this process has made that call. Without it, a worker would run the program itself.
-bool CanStartWorkers();
 
 }  // namespace hone
 

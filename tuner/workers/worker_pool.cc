@@ -4,39 +4,26 @@
 #include <csignal>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "hone/tuner/verify/shared_blobs.h"
-#include "hone/tuner/workers/worker_main.h"
-#include "hone/util/status_macros.h"
 
 namespace hone {
 namespace {
 
-constexpr absl::Duration kOpenTimeout = absl::Minutes(2);
 // An abandoned job usually ends soon, and that is cheaper than opening the device again.
 constexpr absl::Duration kAbandonedGrace = absl::Seconds(2);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WorkerPool>> WorkerPool::Create(const std::string& selector,
-                                                               const std::vector<Api>& apis,
-                                                               int seat) {
-  if (!CanStartWorkers()) {
-    return absl::FailedPreconditionError(
-        "to tune in worker processes, call hone::ServeIfWorker first in main()");
-  }
-  HONE_ASSIGN_OR_RETURN(FileDescriptor blobs, SharedBlobs::CreateFile());
-  std::unique_ptr<WorkerPool> pool(new WorkerPool(std::move(blobs), {selector, apis, seat}));
-  while (!pool->found_) {
-    HONE_RETURN_IF_ERROR(pool->error_);
-    if (pool->workers_.empty()) HONE_RETURN_IF_ERROR(pool->Spawn());
-    pool->Listen(absl::InfiniteFuture());
-  }
-  const DeviceInfo& device = pool->device_;
-  pool->open_.selector = absl::StrCat(ApiName(device.adapter.api), ":", device.index);
-
-  return pool;
+WorkerPool::WorkerPool(FirstWorker first, WorkerSetup setup)
+    : program_(std::move(first.program)),
+      blobs_(std::move(first.blobs)),
+      device_(std::move(first.device)),
+      size_(setup.size) {
+  setup.profiler.overlap_checks = on_cpu() && size_.processes > 1 && size_.threads == 1;
+  setup.profiler.may_keep_busy = size_.processes == 1;
+  setup_ = message::Encode(std::move(setup));
+  AddWorker(std::move(first.process));
 }
 
 WorkerPool::~WorkerPool() {
@@ -44,14 +31,6 @@ WorkerPool::~WorkerPool() {
   for (const Worker& worker : workers_) {
     if (worker.process) worker.process->Signal(SIGKILL);
   }
-}
-
-void WorkerPool::Prepare(const Problem& problem, ProfilerOptions options, PoolSize size) {
-  size_ = size;
-  options.overlap_checks = on_cpu() && size.processes > 1 && size.threads == 1;
-  options.may_keep_busy = size.processes == 1;
-  setup_ = message::Encode(message::Setup{problem, options, size.threads});
-  for (Worker& worker : workers_) worker.process->channel().Send(setup_);
 }
 
 int WorkerPool::capacity() const {
@@ -65,7 +44,7 @@ absl::Status WorkerPool::Submit(Request request) {
     history_.Forget(ended);
     SharedBlobs::Release(blobs_, ended);
   }
-  sweeping_ = request.kind == Request::Kind::kMeasure;
+  wants_all_workers_ = request.kind == Request::Kind::kMeasure;
   Job job = {.id = next_number_++, .workload_id = workload_ids_.Of(request.workload)};
   answers_.Expect(request);
   job.request = std::move(request);
@@ -77,18 +56,18 @@ absl::Status WorkerPool::Submit(Request request) {
 absl::StatusOr<std::optional<Answer>> WorkerPool::Next(absl::Time deadline) {
   answers_.ReleaseFollowers();
   const int first_capacity = capacity();
-  // Listening comes first even when results wait, or the device would idle until they were taken.
-  absl::Time until = absl::InfinitePast();
+  // Polling comes first even when results wait, or the device would idle until they were taken.
+  absl::Duration longest_wait;
   while (true) {
-    Listen(until);
+    Poll(longest_wait);
     Schedule();
     if (!error_.ok()) {
       Cancel();
       return std::exchange(error_, absl::OkStatus());
     }
     if (answers_.CanPop()) return answers_.Pop();
-    if (capacity() > first_capacity || absl::Now() >= deadline) return std::nullopt;
-    until = deadline;
+    longest_wait = deadline - absl::Now();
+    if (capacity() > first_capacity || longest_wait <= absl::ZeroDuration()) return std::nullopt;
   }
 }
 
@@ -104,15 +83,12 @@ void WorkerPool::Cancel() {
 void WorkerPool::Abandon(Assignment& assignment) {
   if (assignment.abandoned) return;
   assignment.abandoned = true;
-  assignment.deadline = absl::Now() + kAbandonedGrace;
+  assignment.deadline = clock_.Now() + kAbandonedGrace;
 }
 
-absl::Status WorkerPool::Spawn() {
-  HONE_ASSIGN_OR_RETURN(std::unique_ptr<WorkerProcess> process, WorkerProcess::Spawn(blobs_));
-  process->channel().Send(message::Encode(open_));
-  if (!setup_.empty()) process->channel().Send(setup_);
-  workers_.push_back({.process = std::move(process), .ready_by = absl::Now() + kOpenTimeout});
-  return absl::OkStatus();
+void WorkerPool::AddWorker(std::unique_ptr<WorkerProcess> process) {
+  process->Send(setup_);
+  workers_.push_back({.process = std::move(process), .ready_by = clock_.Now() + kOpenTimeout});
 }
 
 void WorkerPool::Schedule() {
@@ -120,10 +96,13 @@ void WorkerPool::Schedule() {
   AssignJobs();
   GrantTurns();
   workers_.remove_if([](const Worker& worker) { return worker.process == nullptr; });
-  while (std::ssize(workers_) < (sweeping_ ? size_.processes : 1)) {
-    const absl::Status spawned = Spawn();
-    if (spawned.ok()) continue;
-    if (workers_.empty()) error_ = spawned;
+  while (std::ssize(workers_) < (wants_all_workers_ ? size_.processes : 1)) {
+    auto spawned = WorkerProcess::Spawn(program_, blobs_, {.same_as = device_});
+    if (spawned.ok()) {
+      AddWorker(*std::move(spawned));
+      continue;
+    }
+    if (workers_.empty()) error_ = spawned.status();
     size_.processes = std::max(1, static_cast<int>(workers_.size()));
     break;
   }
@@ -136,7 +115,8 @@ void WorkerPool::AssignJobs() {
       job = queue_.erase(job);
       continue;
     }
-    // Others may pass a job that waits for a worker to start, but not one that waits for quiet.
+    // Others may pass a job that waits for a worker to start, but not one that waits to run
+    // alone.
     if (job->isolation.alone || !job->isolation.fresh || answers_.Leads(job->request)) break;
     ++job;
   }
@@ -155,24 +135,24 @@ WorkerPool::Worker* WorkerPool::ChooseWorker(const Job& job) {
     }
   }
 
-  const bool solitary = job.isolation.alone || job.isolation.fresh;
+  const bool needs_own_worker = job.isolation.alone || job.isolation.fresh;
   Worker* chosen = nullptr;
   Worker* idle = nullptr;
   bool any_starting = false;
   for (Worker& worker : workers_) {
     any_starting |= !worker.ready;
-    if (!worker.ready || std::ssize(worker.assignments) >= (solitary ? 1 : size_.threads) ||
+    if (!worker.ready || std::ssize(worker.assignments) >= (needs_own_worker ? 1 : size_.threads) ||
         std::ranges::any_of(worker.assignments, isolated)) {
       continue;
     }
     idle = &worker;
     if (chosen == nullptr && (!job.isolation.fresh || worker.jobs_given == 0)) chosen = &worker;
   }
-  // Its replacement will be fresh.
-  if (chosen == nullptr && idle != nullptr && !any_starting) Retire(*idle);
+  // The job waits for a fresh worker, so an idle one is replaced.
+  if (chosen == nullptr && idle != nullptr && !any_starting) EndWorker(*idle);
   if (chosen != nullptr && wants_quiet) {
     for (Worker& worker : workers_) {
-      if (worker.process && !worker.ready) Retire(worker);  // Opening a device disturbs it.
+      if (worker.process && !worker.ready) EndWorker(worker);  // Opening a device disturbs it.
     }
   }
   return chosen;
@@ -184,28 +164,28 @@ void WorkerPool::Assign(Job job, Worker& worker) {
     message.request.workload = nullptr;
   }
   if (worker.assignments.empty()) worker.process->ForgetOutput();
-  worker.process->channel().Send(message::Encode(std::move(message)));
+  worker.process->Send(message::Encode(std::move(message)));
   ++worker.jobs_given;
-  // The worker sets its own deadlines, once it has shown that it is listening.
+  // This deadline lasts until the worker announces the job's first phase.
   worker.assignments.push_back({.job = std::move(job),
                                 .phase = Phase::kPreparing,
                                 .allowance = kOpenTimeout,
-                                .deadline = absl::Now() + kOpenTimeout});
+                                .deadline = clock_.Now() + kOpenTimeout});
 }
 
 void WorkerPool::GrantTurns() {
   const Worker* timing = nullptr;
-  std::vector<std::pair<Worker*, Assignment*>> line;
+  std::vector<std::pair<Worker*, Assignment*>> waiting_jobs;
   for (Worker& worker : workers_) {
     for (Assignment& assignment : worker.assignments) {
       if (assignment.has_turn && assignment.exclusive) timing = &worker;
-      if (assignment.ticket) line.emplace_back(&worker, &assignment);
+      if (assignment.ticket) waiting_jobs.emplace_back(&worker, &assignment);
     }
   }
-  std::ranges::sort(line, {}, [](const auto& waiting) { return waiting.second->ticket; });
+  std::ranges::sort(waiting_jobs, {}, [](const auto& waiting) { return waiting.second->ticket; });
 
   std::vector<std::pair<Worker*, message::Grant>> grants;
-  for (const auto& [worker, assignment] : line) {
+  for (const auto& [worker, assignment] : waiting_jobs) {
     const Job& job = assignment->job;
     if (!assignment->abandoned) {
       if (!answers_.MayRun(job.request)) continue;
@@ -219,29 +199,30 @@ void WorkerPool::GrantTurns() {
       if (timing != nullptr) continue;
       if (assignment->exclusive) timing = worker;
       assignment->has_turn = true;
-      assignment->deadline = absl::Now() + kOpenTimeout;
+      assignment->deadline = clock_.Now() + kOpenTimeout;
       turn = history_.NextTurn(job.request, job.workload_id);
     }
     assignment->ticket.reset();
     grants.emplace_back(worker, message::Grant{job.id, turn});
   }
   if (on_cpu()) PauseAllBut(timing);
-  for (const auto& [worker, grant] : grants)
-    worker->process->channel().Send(message::Encode(grant));
+  for (const auto& [worker, grant] : grants) worker->process->Send(message::Encode(grant));
 }
 
 // On a CPU driver, compilers would take the cores from the kernel that is being timed.
 void WorkerPool::PauseAllBut(const Worker* timing) {
-  const absl::Time now = absl::Now();
+  const absl::Time now = clock_.Now();
   for (Worker& worker : workers_) {
+    if (worker.process == nullptr) continue;
     // One that has not answered yet might not die with this process.
-    const bool pause = timing != nullptr && &worker != timing && worker.answered;
-    if (worker.process == nullptr || pause == worker.paused_since.has_value()) continue;
+    const bool pause = timing != nullptr && &worker != timing && worker.process->has_answered();
+    if (pause == worker.paused_since.has_value()) continue;
     worker.process->Signal(pause ? SIGSTOP : SIGCONT);
     if (pause) {
       worker.paused_since = now;
       continue;
     }
+    worker.process->WasSuspended();  // Forgets this pause, which is made up for here.
     const absl::Duration paused = now - *std::exchange(worker.paused_since, std::nullopt);
     worker.ready_by += paused;
     for (Assignment& assignment : worker.assignments) assignment.deadline += paused;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <list>
 #include <map>
 #include <memory>
@@ -19,30 +20,23 @@
 #include "hone/tuner/profiler/device_history.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/workers/blame.h"
+#include "hone/tuner/workers/first_worker.h"
 #include "hone/tuner/workers/growth_watch.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/pool_size.h"
 #include "hone/tuner/workers/worker_process.h"
+#include "hone/util/awake_clock.h"
 
 namespace hone {
 
 // Evaluates in worker processes, which compile side by side and take turns on one device. Whatever
-// a candidate does to its worker, the pool goes on. It lives and is used on one thread, and the
-// program must have called ServeIfWorker.
+// a candidate does to its worker, the pool goes on. It lives and is used on the thread that started
+// its first worker, since workers end with that thread.
 class WorkerPool : public Evaluator {
  public:
-  // Starts one worker, and returns as soon as it has found the device, which it goes on to open.
-  // This process never starts a driver. `seat` picks among what SelectDevices finds.
-  static absl::StatusOr<std::unique_ptr<WorkerPool>> Create(const std::string& selector,
-                                                            const std::vector<Api>& apis,
-                                                            int seat = 0);
+  // The other workers start with the first request.
+  WorkerPool(FirstWorker first, WorkerSetup setup);
   ~WorkerPool() override;
-
-  const DeviceInfo& device() const { return device_; }
-  int devices_selected() const { return devices_selected_; }
-
-  // Once, before any request. The other workers start with the first request.
-  void Prepare(const Problem& problem, ProfilerOptions options, PoolSize size);
 
   int capacity() const override;
   absl::Status Submit(Request request) override;
@@ -69,9 +63,9 @@ class WorkerPool : public Evaluator {
     Phase phase = Phase::kCompiling;
     absl::Duration allowance;
     absl::Time deadline = absl::InfiniteFuture();
-    absl::Time last_rival = absl::InfinitePast();  // When another job last competed with it.
-    std::optional<uint64_t> ticket;                // Its place in the line for a turn.
-    bool exclusive = false;                        // Of the turn that it wants or has.
+    absl::Time last_concurrent = absl::InfinitePast();  // When another job last ran beside it.
+    std::optional<uint64_t> ticket;                     // Its place in the queue for a turn.
+    bool exclusive = false;                             // Of the turn that it wants or has.
     bool has_turn = false;
     bool abandoned = false;  // Nobody wants its result.
     std::string code;
@@ -79,7 +73,6 @@ class WorkerPool : public Evaluator {
 
   struct Worker {
     std::unique_ptr<WorkerProcess> process;
-    bool answered = false;
     bool ready = false;
     absl::Time ready_by;
     std::optional<absl::Time> paused_since;
@@ -89,46 +82,43 @@ class WorkerPool : public Evaluator {
     std::list<Assignment> assignments;
   };
 
-  WorkerPool(FileDescriptor blobs, message::Open open)
-      : blobs_(std::move(blobs)), open_(std::move(open)) {}
-
   bool on_cpu() const { return device_.kind == DeviceKind::kCpu; }
 
   // Giving out work: worker_pool.cc.
-  absl::Status Spawn();
+  void AddWorker(std::unique_ptr<WorkerProcess> process);
   void Schedule();
   void AssignJobs();
   Worker* ChooseWorker(const Job& job);
   void Assign(Job job, Worker& worker);
   void GrantTurns();
   void PauseAllBut(const Worker* timing);
-  static void Abandon(Assignment& assignment);
+  void Abandon(Assignment& assignment);
 
-  // Hearing back: worker_pool_events.cc.
-  void Listen(absl::Time deadline);
-  void Hear(Worker& worker);
+  // Receiving results, and handling failures: worker_pool_events.cc.
+  void Poll(absl::Duration longest_wait);
+  void ReceiveFrom(Worker& worker);
   void Handle(Worker& worker, message::FromWorker& message);
-  static void Update(Assignment& assignment, const message::Began& began);
+  void Update(Assignment& assignment, const message::Began& began);
   void Update(Assignment& assignment, const message::WantsTurn& wanted);
   void Finish(Worker& worker, Assignment& assignment, message::Finished& finished);
   void CheckDeadlines(Worker& worker);
-  void NoteRivals();
+  void NoteConcurrentJobs();
   void HandleExit(Worker& worker);
-  void Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure);
-  void Retire(Worker& worker);
-  void LoseWorker(Worker& worker, const absl::Status& why);
+  void HandleFailure(Assignment& assignment, const WorkerFailure& worker_failure, Trial failure);
+  void EndWorker(Worker& worker);
+  void HandleFailedStart(Worker& worker, const absl::Status& why);
   bool SplitVerification(const Job& job);
   void Requeue(Job job);
   void Deliver(const Job& job, std::vector<Trial> trials);
 
+  const std::filesystem::path program_;
   const FileDescriptor blobs_;
-  message::Open open_;
-  DeviceInfo device_;
-  int devices_selected_ = 1;
-  bool found_ = false;
-  std::string setup_;
+  const DeviceInfo device_;
+  std::string setup_;  // Encoded.
+  AwakeClock clock_;   // For all deadlines here, so that a suspended job times nothing out.
   PoolSize size_;
-  bool sweeping_ = false;  // Whether the latest request is worth starting more workers for.
+  bool wants_all_workers_ =
+      false;  // Whether the latest request is worth starting more workers for.
   int failed_starts_ = 0;
 
   std::list<Worker> workers_;  // One with no process has ended, and is about to be removed.

@@ -1,23 +1,22 @@
-// The half of WorkerPool that hears from workers, and deals with those that fail.
+// The half of WorkerPool that receives from workers, and deals with those that fail.
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
 #include "hone/tuner/workers/worker_pool.h"
-#include "hone/util/errors.h"
 
 namespace hone {
 namespace {
 
-constexpr int kMostFailedStarts = 3;
 // Lets a worker report a timeout itself, and covers the pool's own delays.
 constexpr absl::Duration kDeadlineGrace = absl::Milliseconds(250);
 
 }  // namespace
 
-void WorkerPool::Listen(absl::Time deadline) {
+void WorkerPool::Poll(absl::Duration longest_wait) {
+  const absl::Time now = clock_.Now();
+  absl::Time deadline = now + std::min(longest_wait, AwakeClock::kReadingInterval);
   std::vector<pollfd> fds;
   for (const Worker& worker : workers_) {
     worker.process->AddPollFds(fds);
@@ -27,70 +26,65 @@ void WorkerPool::Listen(absl::Time deadline) {
       deadline = std::min(deadline, assignment.deadline);
     }
   }
-  const timespec timeout =
-      absl::ToTimespec(std::clamp(deadline - absl::Now(), absl::ZeroDuration(), absl::Minutes(1)));
+  const timespec timeout = absl::ToTimespec(std::max(deadline - now, absl::ZeroDuration()));
   ppoll(fds.data(), fds.size(), &timeout, nullptr);
 
-  NoteRivals();
+  NoteConcurrentJobs();
   auto fd = fds.begin();
   for (Worker& worker : workers_) {
-    const bool spoke = fd[0].revents != 0 || fd[1].revents != 0;
+    const bool has_news = fd[0].revents != 0 || fd[1].revents != 0;
     fd += 2;
-    if (spoke) Hear(worker);
+    if (has_news) ReceiveFrom(worker);
     if (worker.process && !worker.paused_since) CheckDeadlines(worker);
   }
   workers_.remove_if([](const Worker& worker) { return worker.process == nullptr; });
 }
 
-void WorkerPool::NoteRivals() {
+void WorkerPool::NoteConcurrentJobs() {
   const auto busy = [](const Assignment& assignment) { return !assignment.ticket; };
   int64_t in_pool = 0;
   for (const Worker& worker : workers_) in_pool += std::ranges::count_if(worker.assignments, busy);
-  const absl::Time now = absl::Now();
+  const absl::Time now = clock_.Now();
   for (Worker& worker : workers_) {
     if ((on_cpu() ? in_pool : std::ranges::count_if(worker.assignments, busy)) < 2) continue;
-    for (Assignment& assignment : worker.assignments) assignment.last_rival = now;
+    for (Assignment& assignment : worker.assignments) assignment.last_concurrent = now;
   }
 }
 
-void WorkerPool::Hear(Worker& worker) {
+void WorkerPool::ReceiveFrom(Worker& worker) {
   worker.process->Pump();
   while (worker.process != nullptr) {
-    const std::optional<std::string> bytes = worker.process->channel().Receive();
-    if (!bytes && !worker.process->channel().closed()) return;
-    if (message::FromWorker message; bytes && message::Decode(*bytes, message)) {
-      Handle(worker, message);
-    } else {
-      HandleExit(worker);
+    absl::StatusOr<std::optional<message::FromWorker>> received = worker.process->Receive();
+    if (!received.ok()) {
+      // The worker's program may have been replaced during the run.
+      if (absl::IsFailedPrecondition(received.status())) error_ = received.status();
+      return HandleExit(worker);
     }
+    std::optional<message::FromWorker>& message = *received;
+    if (!message) return;
+    Handle(worker, *message);
   }
 }
 
 void WorkerPool::Handle(Worker& worker, message::FromWorker& message) {
-  worker.answered = true;
   std::visit(
-      [&]<typename Message>(Message& said) {
+      [&]<typename Message>(Message& received) {
         if constexpr (std::is_same_v<Message, message::Found>) {
-          if (!std::exchange(found_, true)) {
-            device_ = said.device;
-            devices_selected_ = said.devices_selected;
-          }
-          if (said.device.adapter != device_.adapter) {
-            LoseWorker(worker, absl::UnavailableError("the device changed during the run"));
+          if (received.device.adapter != device_.adapter) {
+            HandleFailedStart(worker, absl::UnavailableError("the device changed during the run"));
           }
         } else if constexpr (std::is_same_v<Message, message::Ready>) {
           worker.ready = true;
         } else if constexpr (std::is_same_v<Message, message::Unusable>) {
-          if (!found_ && IsBadInput(said.why)) error_ = said.why;
-          LoseWorker(worker, absl::UnavailableError(said.why.message()));
+          HandleFailedStart(worker, absl::UnavailableError(received.why.message()));
         } else {
           const auto assignment = std::ranges::find(
-              worker.assignments, said.job, [](const Assignment& held) { return held.job.id; });
+              worker.assignments, received.job, [](const Assignment& held) { return held.job.id; });
           if (assignment == worker.assignments.end()) return HandleExit(worker);
           if constexpr (std::is_same_v<Message, message::Finished>) {
-            Finish(worker, *assignment, said);
+            Finish(worker, *assignment, received);
           } else {
-            Update(*assignment, said);
+            Update(*assignment, received);
           }
         }
       },
@@ -101,7 +95,7 @@ void WorkerPool::Update(Assignment& assignment, const message::Began& began) {
   if (began.phase == Phase::kFinishing) assignment.has_turn = false;
   assignment.phase = began.phase;
   assignment.allowance = began.allowance;
-  if (!assignment.abandoned) assignment.deadline = absl::Now() + began.allowance + kDeadlineGrace;
+  if (!assignment.abandoned) assignment.deadline = clock_.Now() + began.allowance + kDeadlineGrace;
 }
 
 void WorkerPool::Update(Assignment& assignment, const message::WantsTurn& wanted) {
@@ -114,7 +108,7 @@ void WorkerPool::Update(Assignment& assignment, const message::WantsTurn& wanted
 
 void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finished& finished) {
   if (absl::IsResourceExhausted(finished.status) || absl::IsUnavailable(finished.status)) {
-    return LoseWorker(worker, finished.status);
+    return HandleFailedStart(worker, finished.status);
   }
   std::vector<Trial>& trials = finished.outcome.trials;
   // Inputs that verify nothing do the device no harm.
@@ -132,9 +126,9 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     // Its configurations run again, one by one.
   } else if (crashed != trials.end()) {
     // Only its own launch was on the device, but an earlier one may have damaged that.
-    Settle(assignment, {.worker_was_used = worker.jobs_given > 1}, *crashed);
+    HandleFailure(assignment, {.worker_was_used = worker.jobs_given > 1}, *crashed);
   } else if (transient != trials.end()) {
-    Settle(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, *transient);
+    HandleFailure(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, *transient);
   } else {
     failed_starts_ = 0;
     history_.Record(assignment.job.request, assignment.job.workload_id, assignment.code,
@@ -144,65 +138,75 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
   const bool has_grown =
       worker.growth.HasGrown(worker.process->OwnBytes(), assignment.job.workload_id, size_.threads);
   worker.assignments.remove_if([&](const Assignment& held) { return &held == &assignment; });
-  if (unusable || has_grown) Retire(worker);
+  if (unusable || has_grown) EndWorker(worker);
 }
 
 void WorkerPool::CheckDeadlines(Worker& worker) {
-  const absl::Time now = absl::Now();
+  const absl::Time now = clock_.Now();
   if (!worker.ready && now >= worker.ready_by) {
-    return LoseWorker(worker, absl::UnavailableError("the driver hangs while opening the device"));
+    return HandleFailedStart(worker,
+                             absl::UnavailableError("the driver hangs while opening the device"));
   }
   for (Assignment& assignment : worker.assignments) {
     if (now < assignment.deadline) continue;
-    if (!assignment.abandoned && assignment.phase == Phase::kPreparing) {
-      return LoseWorker(worker, absl::UnavailableError("the driver hangs while making buffers"));
+    if (!assignment.abandoned && worker.process->WasSuspended()) {
+      for (Assignment& delayed : worker.assignments) delayed.deadline += delayed.allowance;
+      return;
     }
-    // Rivals excuse it only if they were there for much of its time.
-    const bool had_rivals = !(assignment.has_turn && assignment.exclusive) &&
-                            now - assignment.last_rival < assignment.allowance / 2;
-    Settle(assignment, {.kind = WorkerFailure::Kind::kTimeout, .had_rivals = had_rivals},
-           {.status = TrialStatus::kTimedOut,
-            .reason =
-                absl::StrCat(assignment.phase == Phase::kCompiling ? "the compiler" : "it",
-                             " did not finish within ", absl::FormatDuration(assignment.allowance)),
-            .timeout_s = absl::ToDoubleSeconds(assignment.allowance)});
-    return Retire(worker);
+    if (!assignment.abandoned && assignment.phase == Phase::kPreparing) {
+      return HandleFailedStart(worker,
+                               absl::UnavailableError("the driver hangs while making buffers"));
+    }
+    // Other jobs can explain the timeout only if they ran during much of its time.
+    const bool had_concurrent_jobs = !(assignment.has_turn && assignment.exclusive) &&
+                                     now - assignment.last_concurrent < assignment.allowance / 2;
+    HandleFailure(
+        assignment,
+        {.kind = WorkerFailure::Kind::kTimeout, .had_concurrent_jobs = had_concurrent_jobs},
+        {.status = TrialStatus::kTimedOut,
+         .reason =
+             absl::StrCat(assignment.phase == Phase::kCompiling ? "the compiler" : "it",
+                          " did not finish within ", absl::FormatDuration(assignment.allowance)),
+         .timeout_s = absl::ToDoubleSeconds(assignment.allowance)});
+    return EndWorker(worker);
   }
 }
 
 void WorkerPool::HandleExit(Worker& worker) {
-  const WorkerProcess::Death death = worker.process->Reap();
+  const WorkerProcess::Exit ending = worker.process->Reap();
   const bool only_preparing = std::ranges::all_of(
       worker.assignments, [](const Assignment& held) { return held.phase == Phase::kPreparing; });
   if (!worker.ready || (only_preparing && worker.jobs_given == std::ssize(worker.assignments))) {
-    return LoseWorker(worker, absl::UnavailableError(death.description));
+    return HandleFailedStart(worker, absl::UnavailableError(ending.description));
   }
-  const WorkerFailure incident = {.kind = death.from_outside
-                                              ? WorkerFailure::Kind::kKilledFromOutside
-                                              : WorkerFailure::Kind::kCrash,
-                                  .had_rivals = worker.assignments.size() > 1,
-                                  .worker_was_used = worker.jobs_given > 1};
+  const WorkerFailure worker_failure = {.kind = ending.from_outside
+                                                    ? WorkerFailure::Kind::kKilledFromOutside
+                                                    : WorkerFailure::Kind::kCrash,
+                                        .had_concurrent_jobs = worker.assignments.size() > 1,
+                                        .worker_was_used = worker.jobs_given > 1};
   for (Assignment& assignment : worker.assignments) {
-    Settle(assignment, incident, {.status = TrialStatus::kCrashed, .reason = death.description});
+    HandleFailure(assignment, worker_failure,
+                  {.status = TrialStatus::kCrashed, .reason = ending.description});
   }
-  Retire(worker);
+  EndWorker(worker);
 }
 
-void WorkerPool::Settle(Assignment& assignment, const WorkerFailure& incident, Trial failure) {
+void WorkerPool::HandleFailure(Assignment& assignment, const WorkerFailure& worker_failure,
+                               Trial failure) {
   if (std::exchange(assignment.abandoned, true) || SplitVerification(assignment.job)) return;
   Job job = assignment.job;
-  const Blame blame = AssignBlame(incident, job.isolation);
+  const Blame blame = AssignBlame(worker_failure, job.isolation);
   if (blame == Blame::kRetry) return Requeue(std::move(job));
   if (assignment.phase == Phase::kReference) {
     error_ = absl::FailedPreconditionError("the reference failed: " + failure.reason);
     return;
   }
-  failure.transient = blame == Blame::kUnlucky;
+  failure.transient = blame == Blame::kTransient;
   Deliver(job, FailAll(job.request, failure));
 }
 
-// Its jobs that are not settled did no wrong, and run again.
-void WorkerPool::Retire(Worker& worker) {
+// Its jobs that have not been blamed run again.
+void WorkerPool::EndWorker(Worker& worker) {
   worker.process.reset();
   worker.ready = false;
   for (Assignment& assignment : std::exchange(worker.assignments, {})) {
@@ -211,8 +215,8 @@ void WorkerPool::Retire(Worker& worker) {
 }
 
 // For a worker that cannot be set up. The device probably has no room for so many.
-void WorkerPool::LoseWorker(Worker& worker, const absl::Status& why) {
-  Retire(worker);
+void WorkerPool::HandleFailedStart(Worker& worker, const absl::Status& why) {
+  EndWorker(worker);
   if (size_.processes > 1) {
     --size_.processes;
   } else if (++failed_starts_ >= kMostFailedStarts) {
@@ -243,7 +247,7 @@ void WorkerPool::Requeue(Job job) {
     return;
   }
   queue_.push_front(std::move(job));
-  // Those that wait for it would keep it from the workers that they hold.
+  // The jobs that wait for the leading one give up their workers, or it might find none free.
   for (Worker& worker : workers_) {
     for (Assignment& assignment : worker.assignments) {
       if (assignment.abandoned || !follows(assignment.job)) continue;

@@ -13,7 +13,9 @@
 #include <fstream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "hone/tuner/workers/worker_program.h"
 
 namespace hone {
 namespace {
@@ -31,7 +33,8 @@ FileDescriptor AboveFixed(const FileDescriptor& file) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const FileDescriptor& blobs) {
+absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(
+    const std::filesystem::path& program, const FileDescriptor& blobs, const DeviceQuery& query) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return CannotStart(errno);
@@ -58,17 +61,36 @@ absl::StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Spawn(const FileDe
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
+  std::string name = program == kThisProgram ? program_invocation_name : program.string();
   std::string flag(kWorkerFlag);
-  const std::array<char*, 3> arguments = {program_invocation_name, flag.data(), nullptr};
+  const std::array<char*, 3> arguments = {name.data(), flag.data(), nullptr};
   pid_t pid = 0;
   // Not fork, which can hang once a driver has started.
   const int error =
-      posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, arguments.data(), environ);
+      posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return CannotStart(error);
-  return std::unique_ptr<WorkerProcess>(
-      new WorkerProcess(pid, std::move(socket), std::move(output)));
+  std::unique_ptr<WorkerProcess> process(
+      new WorkerProcess(std::move(name), pid, std::move(socket), std::move(output)));
+  process->Send(message::Handshake());
+  process->Send(message::Encode(query));
+  return process;
+}
+
+absl::StatusOr<std::optional<message::FromWorker>> WorkerProcess::Receive() {
+  std::optional<std::string> bytes = channel_.Receive();
+  if (bytes && !std::exchange(has_answered_, true)) {
+    if (*bytes != message::Handshake()) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          name_, " speaks \"", absl::CHexEscape(bytes->substr(0, 100)), "\", but this program \"",
+          message::Handshake(), "\"; use the hone-worker that was built with it"));
+    }
+    bytes = channel_.Receive();
+  }
+  if (!bytes && !channel_.closed()) return std::nullopt;
+  if (message::FromWorker message; bytes && message::Decode(*bytes, message)) return message;
+  return absl::UnavailableError("the worker has ended");
 }
 
 WorkerProcess::~WorkerProcess() {
@@ -107,27 +129,36 @@ void WorkerProcess::Signal(int signal) const {
   if (pid_ != 0) kill(-pid_, signal);
 }
 
-WorkerProcess::Death WorkerProcess::Reap() {
+bool WorkerProcess::WasSuspended() const {
+  const auto reports = [this](int events) {
+    siginfo_t change = {};
+    return waitid(P_PID, pid_, &change, events | WNOHANG) == 0 && change.si_pid != 0;
+  };
+  return reports(WSTOPPED | WNOWAIT) || reports(WCONTINUED);
+}
+
+WorkerProcess::Exit WorkerProcess::Reap() {
   Signal(SIGKILL);
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
   pid_ = 0;
   Pump();
 
-  Death death;
+  Exit ending;
   if (WIFSIGNALED(status)) {
     const int signal = WTERMSIG(status);
-    death.description =
+    ending.description =
         absl::StrCat("the worker died of signal ", signal, " (", strsignal(signal), ")");
-    death.from_outside =
+    ending.from_outside =
         signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
   } else {
-    death.description = absl::StrCat("the worker exited with status ", WEXITSTATUS(status));
+    ending.description = absl::StrCat("the worker exited with status ", WEXITSTATUS(status));
   }
+  if (!has_answered_) absl::StrAppend(&ending.description, " before ", name_, " answered as one");
   if (const std::string_view said = absl::StripAsciiWhitespace(last_output_); !said.empty()) {
-    absl::StrAppend(&death.description, ":\n", said);
+    absl::StrAppend(&ending.description, ":\n", said);
   }
-  return death;
+  return ending;
 }
 
 }  // namespace hone

@@ -5,36 +5,50 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "hone/tuner/workers/channel.h"
+#include "hone/tuner/workers/messages.h"
 #include "hone/util/files.h"
 
 namespace hone {
 
-// How a worker knows that it is one, and what it inherits.
-inline constexpr std::string_view kWorkerFlag = "--hone-worker";
+// The descriptors that a worker inherits.
 inline constexpr int kWorkerSocketFd = 3;
 inline constexpr int kWorkerBlobsFd = 4;
 
-// This program, run again as a worker. It and its own children end with this object.
+// How long a driver may take to open a device.
+inline constexpr absl::Duration kOpenTimeout = absl::Minutes(2);
+
+// A running worker. It and its own children end with this object.
 class WorkerProcess {
  public:
-  struct Death {
+  struct Exit {
     std::string description;  // With the last that it printed.
     // Ended by a signal that no fault of its own raises, such as the out-of-memory killer's.
     bool from_outside = false;
   };
 
-  static absl::StatusOr<std::unique_ptr<WorkerProcess>> Spawn(const FileDescriptor& blobs);
+  // Sends the handshake and the query. `blobs` is the file that the workers of a pool share.
+  static absl::StatusOr<std::unique_ptr<WorkerProcess>> Spawn(const std::filesystem::path& program,
+                                                              const FileDescriptor& blobs,
+                                                              const DeviceQuery& query);
   ~WorkerProcess();
 
-  Channel& channel() { return channel_; }
+  void Send(std::string_view message) { channel_.Send(message); }
+  // The next message, if one has arrived. kFailedPrecondition if the worker speaks another
+  // protocol, and kUnavailable if it has ended or sends nonsense.
+  absl::StatusOr<std::optional<message::FromWorker>> Receive();
+  // Whether its handshake has come. From then on it ends when this process does.
+  bool has_answered() const { return has_answered_; }
   void AddPollFds(std::vector<pollfd>& fds) const;
 
   // Keeps the end of what it prints, and sends what is waiting.
@@ -45,14 +59,21 @@ class WorkerProcess {
   uint64_t OwnBytes() const;
 
   void Signal(int signal) const;
+  // Whether it is stopped, or has been continued since the last call.
+  bool WasSuspended() const;
   // Ends it if it still runs.
-  Death Reap();
+  Exit Reap();
 
  private:
-  WorkerProcess(pid_t pid, FileDescriptor socket, FileDescriptor output)
-      : pid_(pid), channel_(std::move(socket)), output_(std::move(output)) {}
+  WorkerProcess(std::string name, pid_t pid, FileDescriptor socket, FileDescriptor output)
+      : name_(std::move(name)),
+        pid_(pid),
+        channel_(std::move(socket)),
+        output_(std::move(output)) {}
 
+  std::string name_;
   pid_t pid_;
+  bool has_answered_ = false;
   Channel channel_;
   FileDescriptor output_;
   std::string last_output_;

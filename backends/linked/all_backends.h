@@ -1,5 +1,5 @@
-#ifndef HONE_BENCH_COMMANDS_BACKENDS_H_
-#define HONE_BENCH_COMMANDS_BACKENDS_H_
+#ifndef HONE_BACKENDS_LINKED_ALL_BACKENDS_H_
+#define HONE_BACKENDS_LINKED_ALL_BACKENDS_H_
 
 #include <vector>
 
@@ -14,4 +14,4 @@ inline std::vector<const Backend*> AllBackends() { return {&VulkanBackend(), &Op
 
 }  // namespace hone
 
-#endif  // HONE_BENCH_COMMANDS_BACKENDS_H_
+#endif  // HONE_BACKENDS_LINKED_ALL_BACKENDS_H_

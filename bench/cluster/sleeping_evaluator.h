@@ -1,5 +1,5 @@
-#ifndef HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_
-#define HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_
+#ifndef HONE_BENCH_CLUSTER_SLEEPING_EVALUATOR_H_
+#define HONE_BENCH_CLUSTER_SLEEPING_EVALUATOR_H_
 
 #include <algorithm>
 #include <deque>
@@ -10,15 +10,20 @@
 
 #include "absl/time/clock.h"
 #include "hone/tuner/evaluator.h"
-#include "hone/tuner/workers/cluster_messages.h"
 
 namespace hone {
+
+struct RecordedTrial {
+  TrialStatus status = TrialStatus::kOk;
+  double time_ms = 0;
+  absl::Duration wait;
+};
+using RecordedTrials = std::map<std::string, RecordedTrial>;  // By their configurations' text.
 
 // Stands in for a device: answers from a recording, one request after another, each after its wait.
 class SleepingEvaluator : public Evaluator {
  public:
-  explicit SleepingEvaluator(std::map<std::string, message::Recorded> by_config)
-      : by_config_(std::move(by_config)) {}
+  explicit SleepingEvaluator(RecordedTrials by_config) : by_config_(std::move(by_config)) {}
 
   int capacity() const override { return 1; }
 
@@ -55,10 +60,10 @@ class SleepingEvaluator : public Evaluator {
     Answer answer;
   };
 
-  const std::map<std::string, message::Recorded> by_config_;
+  const RecordedTrials by_config_;
   std::deque<Pending> answers_;
 };
 
 }  // namespace hone
 
-#endif  // HONE_TUNER_CLUSTER_SLEEPING_EVALUATOR_H_
+#endif  // HONE_BENCH_CLUSTER_SLEEPING_EVALUATOR_H_
