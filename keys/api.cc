@@ -6,6 +6,7 @@ namespace hone {
 namespace {
 
 constexpr auto kOpenClEndings = std::to_array<std::string_view>({".cl", ".opencl", ".ocl"});
+constexpr auto kOpenClSharedWords = std::to_array<std::string_view>({"__local", "local"});
 constexpr KernelDialect kOpenClC = {.prologue = R"(
 #define FUNCTION static inline
 #define GLOBAL_ID ((uint)get_global_id(0))
@@ -21,10 +22,23 @@ __kernel void $NAME($SCALARS$BUFFERS))",
                                     .scalar = "$TYPE $NAME, ",
                                     .input_buffer = "__global const $TYPE* $NAME",
                                     .output_buffer = "__global $TYPE* $NAME",
-                                    .between_buffers = ", "};
+                                    .between_buffers = ", ",
+                                    .shared_memory_words = kOpenClSharedWords,
+                                    .staggered_barriers = R"(
+void hone_stall(uint line) {
+  const uint thread = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+  const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+  HONE_STALL(thread, group, line, mem_fence(CLK_LOCAL_MEM_FENCE))
+}
+void hone_barrier(cl_mem_fence_flags flags, uint line) { barrier(flags); hone_stall(line); }
+#undef barrier
+#define barrier(flags) hone_barrier(flags, __LINE__)
+#define HONE_STALL_HERE hone_stall(__LINE__);
+)"};
 
 constexpr auto kVulkanEndings =
     std::to_array<std::string_view>({".comp", ".glsl", ".hlsl", ".spv"});
+constexpr auto kGlslSharedWords = std::to_array<std::string_view>({"shared"});
 constexpr KernelDialect kGlsl = {
     .prologue = R"(#version 450
 #define FUNCTION
@@ -44,7 +58,14 @@ void main())",
     .scalar = "$TYPE $NAME; ",
     .input_buffer = "layout(binding = $INDEX) readonly buffer Buffer$INDEX { $TYPE $NAME[]; };",
     .output_buffer = "layout(binding = $INDEX) buffer Buffer$INDEX { $TYPE $NAME[]; };",
-    .between_buffers = "\n"};
+    .between_buffers = "\n",
+    .shared_memory_words = kGlslSharedWords,
+    .fixed_entry = "main",
+    .staggered_barriers = R"(
+#define HONE_GROUP ((gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y) * gl_NumWorkGroups.x + gl_WorkGroupID.x)
+#define HONE_STALL_HERE HONE_STALL(gl_LocalInvocationIndex, HONE_GROUP, uint(__LINE__), memoryBarrierShared())
+#define barrier() do { barrier(); HONE_STALL_HERE } while (false)
+)"};
 
 constexpr auto kApis = std::to_array<ApiTraits>({
     {.api = Api::kOpenCl,

@@ -23,6 +23,14 @@ struct KernelDialect {
   std::string_view input_buffer;
   std::string_view output_buffer;
   std::string_view between_buffers;
+
+  // For tuner/verify/stagger.h, which edits users' kernels. The words that declare shared memory:
+  std::span<const std::string_view> shared_memory_words;
+  // The entry point's name where the launch does not choose it.
+  std::string_view fixed_entry;
+  // Defines HONE_STALL_HERE as a use of HONE_STALL(thread, workgroup, line, fence), and makes every
+  // barrier end in one. It goes after any #version line.
+  std::string_view staggered_barriers;
 };
 
 // All that differs between APIs outside their backends. Code reads a row, and never branches on

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "hone/problem/argument_value.h"
 #include "hone/util/errors.h"
+#include "hone/util/parallel.h"
 
 namespace hone {
 namespace {
@@ -23,18 +24,21 @@ using Range = std::array<double, 2>;
 void FillRandom(const Argument& input, const Range& range, std::span<std::byte> to) {
   const uint64_t seed = SeedOf(input);
   const double step = (range[1] - range[0]) * 0x1p-53;
-  VisitType(input.type, [&]<typename T>(T element) {
-    for (size_t index = 0; index < to.size() / sizeof(T); ++index) {
-      const auto bits = static_cast<int64_t>(RandomBits(seed, index) >> 11);
-      const double offset = static_cast<double>(bits) * step;
-      if constexpr (std::is_integral_v<T>) {
-        element = static_cast<T>(static_cast<uint64_t>(static_cast<int64_t>(range[0])) +
-                                 static_cast<uint64_t>(offset));
-      } else {
-        element = static_cast<T>(range[0] + offset);
+  VisitType(input.type, [&]<typename T>(T) {
+    ForEachRange(to.size() / sizeof(T), [&](size_t first, size_t end) {
+      for (size_t index = first; index < end; ++index) {
+        T element;
+        const auto bits = static_cast<int64_t>(RandomBits(seed, index) >> 11);
+        const double offset = static_cast<double>(bits) * step;
+        if constexpr (std::is_integral_v<T>) {
+          element = static_cast<T>(static_cast<uint64_t>(static_cast<int64_t>(range[0])) +
+                                   static_cast<uint64_t>(offset));
+        } else {
+          element = static_cast<T>(range[0] + offset);
+        }
+        std::memcpy(&to[index * sizeof(T)], &element, sizeof(T));
       }
-      std::memcpy(&to[index * sizeof(T)], &element, sizeof(T));
-    }
+    });
   });
 }
 

@@ -22,6 +22,7 @@ struct Request {
   enum class Kind : uint8_t {
     kMeasure,  // Verify one configuration and time it.
     kVerify,   // Only verify one or more. Each gets its own status.
+    kCompile,  // Only compile one, so that a later request finds it in a cache.
     kCompare,  // Time several that are verified, interleaved on a quiet device.
     kControl,  // Compile and run a trivial kernel, in place of its one configuration.
   };
@@ -39,6 +40,8 @@ struct Request {
   double compare_seconds = 1;  // How long kCompare may sample for, if the times are close.
   // For how long kVerify launches each configuration again, and compares each launch.
   absl::Duration repeat_for;
+  // Whether the kernels are edited to delay some threads: see verify/stagger.h.
+  bool staggers = false;
   // Comes back in the answer. The caller chooses it, and keeps it unique among those in flight.
   uint64_t id = 0;
 };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hone/problem/inputs.h"
+#include "hone/util/parallel.h"
 
 namespace hone {
 namespace {
@@ -54,7 +55,10 @@ class Generator {
         const auto element = static_cast<T>(value);
         std::memcpy(&to[index * sizeof(T)], &element, sizeof(T));
       };
-      for (size_t index = 0; index < count; ++index) store(index, Draw(RandomBits(seed_, index)));
+      ForEachRange(count, [&](size_t first, size_t end) {
+        for (size_t index = first; index < end; ++index)
+          store(index, Draw(RandomBits(seed_, index)));
+      });
       if (pattern_.kind == Kind::kSpikes && count > 0) PlaceSpikes(count, store);
     });
   }
@@ -65,9 +69,8 @@ class Generator {
     // A stated tolerance is a promise about inputs of the usual size.
     const bool states_tolerance = std::ranges::any_of(
         problem.arguments, [](const Argument& argument) { return argument.tolerance.stated(); });
-    if (states_tolerance || (pattern_.kind != Kind::kWide && pattern_.kind != Kind::kSpikes))
-      return 1;
-    return pattern_.kind == Kind::kWide && !has_short_exponent_ ? 128 : 16;
+    if (states_tolerance || pattern_.kind == Kind::kSigned) return 1;
+    return has_short_exponent_ ? 16 : 256;
   }
 
   // The value of the range that is nearest to zero. `high_` itself lies outside.
@@ -85,12 +88,16 @@ class Generator {
       case Kind::kSmallState:
         return Origin() + (low_ + uniform * (high_ - low_) - Origin()) * kSmallState;
       case Kind::kNegative:
-        return low_ + uniform * (low_ < 0 ? std::min(0.0, high_) - low_ : (high_ - low_) / 2);
+        return low_ + uniform * ((low_ < 0 ? std::min(0.0, high_) : high_) - low_) / 2;
       case Kind::kWide: {
-        const uint64_t halvings = (bits >> 1) % 1024 * (has_short_exponent_ ? 8 : 17) / 1024;
+        const uint64_t halvings = (bits >> 1) % 1024 * (has_short_exponent_ ? 8 : 18) / 1024;
         return Toward(bits % 2 == 0, (1 + uniform) / static_cast<double>(2 << halvings));
       }
       case Kind::kSpikes:
+        // Later rounds scatter more, ever more thinly, so that many rows of a matrix get one.
+        if (pattern_.round >= 2 && (bits >> 1) % (16 << pattern_.round) == 0) {
+          return Toward(bits % 2 == 0, 0.4 + Uniform(RandomBits(bits, 0)) / 4);
+        }
         return Toward(bits % 2 == 0, avoids_ties_ || Origin() != 0 ? uniform / 1024 : 0);
       default:
         return low_ + uniform * (high_ - low_);

@@ -20,7 +20,7 @@ struct InputPattern {
     kSmallState,  // Plain, but buffers that are updated start near zero, so that updates show.
     kStretched,   // Reaches slightly past the default range, at both ends.
     kSigned,
-    kNegative,  // Or, in a range with no negative values, its lower half.
+    kNegative,  // The lower half of the negative values or, if there are none, of all.
     kWide,      // Magnitudes from five powers of ten.
     kSpikes,    // A few large values among zeros, at the first and last elements too.
   };

@@ -30,6 +30,8 @@ struct Workload {
   // random inputs get sharper values, and if that does not help the workload is refused.
   bool must_discriminate = false;
   InputPattern pattern;  // Of the inputs that are not given.
+  // Whether other workers may need its data. Memory of one's own is quicker to get.
+  bool is_shared = true;
 
   // The elements that are given for an argument of this size, here or else in the problem. Null if
   // there are none.

@@ -1,3 +1,4 @@
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -10,6 +11,9 @@
 #include "hone/tests/support/testing.h"
 #include "hone/tests/tuner/results.h"
 #include "hone/tuner/autotuner.h"
+#include "hone/tuner/evaluators/in_process_evaluator.h"
+#include "hone/tuner/search/await.h"
+#include "hone/tuner/verify/stagger.h"
 
 namespace hone {
 namespace {
@@ -171,6 +175,48 @@ TEST_P(KernelsTest, EachValueOfAParameterThatChangesTheResultHasItsOwnReference)
     EXPECT_THAT(StatusesBy("V", tuning), ElementsAre(Pair("0", "ok"), Pair("1", "wrong_output")));
     EXPECT_THAT(tuning.result.reference, HasSubstr("for each value of SCALE"));
   }
+}
+
+TEST_P(KernelsTest, AStaggeredKernelCompilesAndComputesTheSame) {
+  const std::map<Api, std::string> sources = {
+      {Api::kOpenCl, R"(__kernel void k(uint n, __global const float* x, __global float* y) {
+         __local float tile[256];
+         const uint i = get_local_id(0);
+         tile[i] = x[i];
+         if (n > 0) barrier(CLK_LOCAL_MEM_FENCE); else return;
+         y[i] = tile[255 - i];
+       })"},
+      {Api::kVulkan, R"(// A comment may come first.
+       #version 450
+       #extension GL_EXT_control_flow_attributes : enable
+       layout(local_size_x = 256) in;
+       layout(push_constant) uniform Scalars { uint n; };
+       layout(binding = 0) readonly buffer X { float x[]; };
+       layout(binding = 1) buffer Y { float y[]; };
+       shared float tile[256];
+       void main() {
+         const uint i = gl_LocalInvocationIndex;
+         tile[i] = x[i];
+         if (n > 0) barrier(); else return;
+         y[i] = tile[255 - i];
+       })"}};
+  Problem problem = ProblemOf("", {0}, 256);
+  problem.launches[0].sources[GetParam()].code = Share(sources.at(GetParam()));
+  problem.launches[0].local = {"256"};
+  const Bindings config = {{"V", 0}};
+  ASSERT_OK_AND_ASSIGN(const Plan plan, Lower(problem, GetParam(), problem.shape, config));
+  EXPECT_FALSE(CanStagger(plan, GetParam(), 256));
+  EXPECT_THAT(*Staggered(SourceOf(plan.launches[0]), GetParam(), 32).code,
+              HasSubstr("{ HONE_STALL_HERE"));
+
+  InProcessEvaluator evaluator(*device_, problem, {}, 1);
+  const Request request = {.kind = Request::Kind::kVerify,
+                           .configs = {config},
+                           .workload = std::make_shared<Workload>(
+                               Workload{.shape = problem.shape, .reference_config = config}),
+                           .staggers = true};
+  ASSERT_OK_AND_ASSIGN(const std::vector<Trial> trials, Await(evaluator, {request}, {}));
+  EXPECT_TRUE(trials.at(0).ok()) << trials.at(0).reason;
 }
 
 INSTANTIATE_TEST_SUITE_P(Apis, KernelsTest, EachApi(), testing::PrintToStringParamName());

@@ -159,7 +159,7 @@ std::optional<FailurePattern> StrongestPattern(const Trials& trials, TrialStatus
 
 std::string WithCommas(int64_t count) {
   std::string digits = absl::StrCat(count);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 

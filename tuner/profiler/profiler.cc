@@ -67,7 +67,7 @@ class Profiler::ProfileRun {
   absl::StatusOr<Outcome> Run(uint64_t workload_id) {
     if (request_.kind == Request::Kind::kControl) return RunControl();
     for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
-    if (!CompileAll()) return Conclude();
+    if (!CompileAll() || request_.kind == Request::Kind::kCompile) return Conclude();
     supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
     HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
 
@@ -124,8 +124,11 @@ class Profiler::ProfileRun {
     // A candidate in a search is compiled once, and need not be kept.
     if (phase == Phase::kCompiling && request_.kind == Request::Kind::kMeasure)
       return Compile(device_, *plan);
+    const bool staggered = phase == Phase::kCompiling && request_.staggers;
     return Compile(
-        [this](const KernelSource& source) { return profiler_.recent_kernels_.Compile(source); },
+        [&](const KernelSource& source) {
+          return profiler_.recent_kernels_.Compile(source, staggered);
+        },
         *plan);
   }
 

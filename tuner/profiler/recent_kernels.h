@@ -19,7 +19,7 @@ class RecentKernels {
   explicit RecentKernels(Device& device) : device_(device) {}
 
   // The source's code must stay where it is for as long as this lives.
-  absl::StatusOr<std::shared_ptr<const Kernel>> Compile(const KernelSource& source);
+  absl::StatusOr<std::shared_ptr<const Kernel>> Compile(const KernelSource& source, bool staggered);
 
  private:
   Device& device_;

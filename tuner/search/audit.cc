@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/search/await.h"
 #include "hone/tuner/search/bucket_shapes.h"
+#include "hone/tuner/verify/stagger.h"
 #include "hone/util/status_macros.h"
 
 namespace hone {
@@ -22,6 +23,8 @@ constexpr int kFewestSpikeRounds = 3;
 constexpr int kMostSpikeRounds = 8;
 constexpr uint64_t kMostCheapBytes = 64 << 20;
 constexpr double kMostCheapMs = 50;
+// Pauses could make a slower kernel that has many barriers run for seconds.
+constexpr double kMostStaggeredMs = 100;
 
 // As opposed to an error that says that the reference does not suit these inputs.
 bool IsTheMachinesFault(const absl::Status& error) {
@@ -38,7 +41,8 @@ bool HasDefaultRange(const Problem& problem) {
 
 std::string Audit::Check::Name() const {
   return absl::StrCat(ToString(shape), " ", Describe(pattern), " ", pattern.round, " ",
-                      pattern.leaves_default_range ? "outside" : "inside");
+                      pattern.leaves_default_range ? "outside" : "inside",
+                      staggers ? " staggered" : "");
 }
 
 Audit::Audit(Evaluator& evaluator, const TrialLog& log, std::shared_ptr<const Workload> workload,
@@ -53,10 +57,14 @@ Audit::Audit(Evaluator& evaluator, const TrialLog& log, std::shared_ptr<const Wo
 absl::StatusOr<std::vector<Trial>> Audit::Run(const std::vector<Bindings>& configs) {
   standing_ = configs;
   if (const std::optional<Check> fatal = last_fatal_;
-      fatal && !fatal->pattern.leaves_default_range) {
+      fatal && !fatal->pattern.leaves_default_range && !fatal->staggers) {
     HONE_RETURN_IF_ERROR(RunCheck(*fatal, standing_).status());
   }
+  PlanCompiles();
   HONE_RETURN_IF_ERROR(RunCheck({workload_->shape}, standing_).status());
+  // Before the others, while the search's buffers are still on the device.
+  HONE_RETURN_IF_ERROR(
+      RunCheck({.shape = workload_->shape, .staggers = true}, ConfigsToStagger()).status());
   HONE_RETURN_IF_ERROR(RunPattern({}, /*at_every_shape=*/true).status());
   const bool had_other_shapes = leaves_own_shape_;
   HONE_RETURN_IF_ERROR(RunOnOtherInputs());
@@ -113,6 +121,50 @@ absl::Status Audit::RunOnOtherInputs() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Plan> Audit::PlanOf(const Bindings& shape, const Bindings& config) const {
+  return Lower(*scope_.problem, scope_.device.api, Constants(shape, scope_.device), config);
+}
+
+std::vector<Bindings> Audit::ConfigsToStagger() const {
+  // A CPU runs a workgroup's threads one after another, however long each takes.
+  if (scope_.problem == nullptr || scope_.device.is_cpu) return {};
+  std::vector<Bindings> configs = standing_;
+  std::erase_if(configs, [&](const Bindings& config) {
+    const TrialLog::Entry* entry = log_.Find(config);
+    const absl::StatusOr<Plan> plan = PlanOf(workload_->shape, config);
+    return entry == nullptr || entry->trial.time_ms > kMostStaggeredMs || !plan.ok() ||
+           !CanStagger(*plan, scope_.device.api, scope_.device.max_subgroup_size);
+  });
+  return configs;
+}
+
+// A check compiles its configurations one after another. So all that the checks will need is
+// compiled side by side, while the first of them runs.
+void Audit::PlanCompiles() {
+  compiles_.clear();
+  // On a CPU the compilers would take the cores on which races show.
+  if (scope_.problem == nullptr || scope_.device.is_cpu || evaluator_.capacity() == 1) return;
+  const auto is_new = [&](const Bindings& shape, const Bindings& config, bool staggers) {
+    const size_t known = compiled_.size();
+    for (const PlannedLaunch& launch : PlanOf(shape, config).value_or(Plan()).launches) {
+      compiled_.emplace(KeyOf(SourceOf(launch)), staggers);
+    }
+    return compiled_.size() > known;
+  };
+  const auto add = [&](const Bindings& shape, const Bindings& config, bool staggers) {
+    if (!is_new(shape, config, staggers)) return;
+    compiles_.push_back({.kind = Request::Kind::kCompile,
+                         .configs = {config},
+                         .workload = std::make_shared<const Workload>(Workload{shape}),
+                         .staggers = staggers});
+  };
+  for (const Bindings& config : ConfigsToStagger()) add(workload_->shape, config, true);
+  for (const Bindings& config : standing_) {
+    is_new(workload_->shape, config, false);
+    for (const Bindings& shape : ShapesOf(config)) add(shape, config, false);
+  }
+}
+
 // Unless `at_every_shape`, each runs at its smallest shape, which is the quickest and has ragged
 // edges. Returns whether the reference worked everywhere.
 absl::StatusOr<bool> Audit::RunPattern(const InputPattern& pattern, bool at_every_shape) {
@@ -162,6 +214,13 @@ absl::StatusOr<bool> Audit::RunCheck(const Check& check, std::vector<Bindings> c
     std::erase_if(*trials,
                   [](const Trial& trial) { return trial.status == TrialStatus::kWrongOutput; });
   }
+  if (check.staggers) {
+    // That an edited kernel does not compile, or needs more registers, says nothing about the real
+    // one.
+    for (Trial& trial : *trials) {
+      if (trial.status != TrialStatus::kWrongOutput) trial.status = TrialStatus::kOk;
+    }
+  }
   if (is_elsewhere && IsTheProblemsFault(check, *trials)) {
     GiveUpOtherShapes(check, std::ranges::find_if_not(*trials, &Trial::ok)->reason);
     return true;
@@ -183,6 +242,7 @@ absl::StatusOr<std::shared_ptr<const Workload>> Audit::WorkloadOf(const Check& c
     return Admits(*scope_.problem, scope_.device, check.shape, config);
   };
   workload.reference_config = workload_->reference_config;
+  workload.is_shared = false;
   if (workload.reference_config && !runs_there(*workload.reference_config)) {
     // The earliest that agrees with the default takes its place, unless it is a finalist itself.
     const auto stand_in = std::ranges::find_if(log_.entries(), [&](const TrialLog::Entry& entry) {
@@ -206,10 +266,16 @@ absl::StatusOr<std::vector<Trial>> Audit::Verify(const Check& check,
                                                  const std::vector<Bindings>& configs) {
   Request request = {.kind = Request::Kind::kVerify, .configs = configs};
   HONE_ASSIGN_OR_RETURN(request.workload, WorkloadOf(check));
+  request.staggers = check.staggers;
   if (check.pattern.kind == Kind::kPlain) {
-    request.repeat_for = request.workload == workload_ ? kRepeatsAtOwnShape : kRepeatsElsewhere;
+    request.repeat_for =
+        request.workload == workload_ && !check.staggers ? kRepeatsAtOwnShape : kRepeatsElsewhere;
   }
-  HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials, Await(evaluator_, {request}, options_));
+  std::vector<Request> requests = std::exchange(compiles_, {});
+  requests.insert(requests.begin(), request);
+  HONE_ASSIGN_OR_RETURN(std::vector<Trial> trials,
+                        Await(evaluator_, std::move(requests), options_));
+  trials.resize(configs.size());
   if (trials.size() == 1) return trials;
   for (Trial& trial : trials) {
     // One that ran out of memory may have taken the others along.
@@ -241,6 +307,10 @@ void Audit::Reject(const Check& check, Trial trial) {
   }
   if (check.pattern.kind != Kind::kPlain) {
     absl::StrAppend(&place, place.empty() ? "on " : ", on ", Describe(check.pattern));
+  }
+  if (check.staggers) {
+    place = "with some subgroups delayed";
+    cure = " (a barrier is probably missing)";
   }
   if (check.pattern.leaves_default_range) {
     cure += " (if it is not meant for such values, give its inputs a `random` range)";

@@ -8,10 +8,12 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "hone/tuner/evaluator.h"
+#include "hone/tuner/executable.h"
 #include "hone/tuner/search/trial_log.h"
 #include "hone/tuner/tune_options.h"
 
@@ -41,11 +43,15 @@ class Audit {
   struct Check {
     Bindings shape;
     InputPattern pattern;
+    bool staggers = false;
 
     std::string Name() const;
   };
 
   absl::Status RunOnOtherInputs();
+  absl::StatusOr<Plan> PlanOf(const Bindings& shape, const Bindings& config) const;
+  std::vector<Bindings> ConfigsToStagger() const;
+  void PlanCompiles();
   absl::StatusOr<bool> RunPattern(const InputPattern& pattern, bool at_every_shape);
   absl::StatusOr<bool> RunCheck(const Check& check, std::vector<Bindings> configs);
   absl::StatusOr<std::shared_ptr<const Workload>> WorkloadOf(const Check& check) const;
@@ -70,6 +76,8 @@ class Audit {
   std::set<std::string> unusable_;                       // Checks on which the reference fails.
   // It is tried first from then on, since the next best often share the fault.
   std::optional<Check> last_fatal_;
+  std::set<std::pair<SourceKey, bool>> compiled_;  // With whether it is staggered.
+  std::vector<Request> compiles_;                  // They go along with the next check.
   std::vector<Bindings> standing_;
   std::vector<Trial> fallen_;
 };

@@ -35,13 +35,13 @@ std::optional<BlindSpot> BlindSpotOf(const Testbed& testbed, std::span<const Exp
                        }));
 }
 
-absl::StatusOr<Finding> FindUnwritten(Testbed& testbed, const BoundExecutable& reference,
-                                      const CommandRunner& run, const Slot& slot, Bytes written) {
+absl::StatusOr<Finding> FindUnwritten(Testbed& testbed, const BoundReference& reference,
+                                      const Slot& slot, Bytes written) {
   const Argument& argument = *slot.argument;
   const std::vector<bool> poisoned = FindPattern(argument.type, written, kPoison);
   if (poisoned.empty()) return Finding();
   HONE_RETURN_IF_ERROR(slot.initial.Fill(kSecondPoison));
-  HONE_RETURN_IF_ERROR(testbed.Launch(reference, run).status());
+  HONE_RETURN_IF_ERROR(testbed.Launch(reference.executable, reference.run).status());
   HONE_RETURN_IF_ERROR(slot.initial.Fill(kPoison));
   HONE_ASSIGN_OR_RETURN(const Bytes again, testbed.Fetch(slot.working));
   // An element that differs between the two runs depends on what was there before.
@@ -59,34 +59,32 @@ absl::StatusOr<Finding> FindUnwritten(Testbed& testbed, const BoundExecutable& r
   return Finding();
 }
 
-absl::StatusOr<Finding> RunOnce(Testbed& testbed, const BoundExecutable& reference,
-                                const CommandRunner& run, std::span<std::byte> outputs) {
-  std::vector<const Slot*> slots;
+absl::StatusOr<Finding> RunOnce(Testbed& testbed, const BoundReference& reference,
+                                std::span<std::byte> outputs) {
   for (const auto& [position, slot] : testbed.slots()) {
-    slots.push_back(&slot);
     if (!slot.argument->is_input()) HONE_RETURN_IF_ERROR(slot.initial.Fill(kPoison));
   }
-  HONE_RETURN_IF_ERROR(testbed.Launch(reference, run).status());
-  HONE_ASSIGN_OR_RETURN(Finding finding, FindDamage(testbed, reference, slots));
-  for (const Slot* slot : slots) {
-    if (!finding.ok() || !slot->argument->is_output()) continue;
-    const std::span<std::byte> written = outputs.first(slot->working.bytes());
+  HONE_RETURN_IF_ERROR(testbed.Launch(reference.executable, reference.run).status());
+  HONE_ASSIGN_OR_RETURN(Finding finding, reference.find_damage());
+  for (const auto& [position, slot] : testbed.slots()) {
+    if (!finding.ok() || !slot.argument->is_output()) continue;
+    const std::span<std::byte> written = outputs.first(slot.working.bytes());
     outputs = outputs.subspan(written.size());
-    HONE_RETURN_IF_ERROR(slot->working.Load(written));
-    if (slot->argument->is_input()) continue;
-    HONE_ASSIGN_OR_RETURN(finding, FindUnwritten(testbed, reference, run, *slot, written));
+    HONE_RETURN_IF_ERROR(slot.working.Load(written));
+    if (slot.argument->is_input()) continue;
+    HONE_ASSIGN_OR_RETURN(finding, FindUnwritten(testbed, reference, slot, written));
   }
   return finding;
 }
 
 // Guards show writes. Reads show in outputs that change with what the guards hold.
-absl::Status CheckReadsStayInside(Testbed& testbed, const BoundExecutable& reference,
-                                  const CommandRunner& run, std::span<const Expectation> outputs) {
+absl::Status CheckReadsStayInside(Testbed& testbed, const BoundReference& reference,
+                                  std::span<const Expectation> outputs) {
   for (const auto& [position, slot] : testbed.slots()) {
     if (slot.argument->is_input())
       HONE_RETURN_IF_ERROR(slot.initial.Store(slot.input.bytes, kSecondPoison));
   }
-  HONE_RETURN_IF_ERROR(testbed.Launch(reference, run).status());
+  HONE_RETURN_IF_ERROR(testbed.Launch(reference.executable, reference.run).status());
   HONE_RETURN_IF_ERROR(testbed.UploadInputs());
   for (const Expectation& output : outputs) {
     HONE_ASSIGN_OR_RETURN(const Bytes actual,
@@ -108,11 +106,11 @@ Finding FindMostlyNan(std::span<const Expectation> outputs) {
 }
 
 // Leaves the testbed and `outputs` with the first inputs that have no blind spot, if there are any.
-absl::StatusOr<bool> Sharpen(Testbed& testbed, const BoundExecutable& reference,
-                             const CommandRunner& run, std::span<std::byte> outputs) {
+absl::StatusOr<bool> Sharpen(Testbed& testbed, const BoundReference& reference,
+                             std::span<std::byte> outputs) {
   for (const InputPattern& pattern : kSharperInputs) {
     HONE_RETURN_IF_ERROR(testbed.LoadInputs(pattern));
-    HONE_ASSIGN_OR_RETURN(const Finding finding, RunOnce(testbed, reference, run, outputs));
+    HONE_ASSIGN_OR_RETURN(const Finding finding, RunOnce(testbed, reference, outputs));
     if (!finding.ok()) continue;
     const std::vector<Expectation> expectations = ExpectationsOf(testbed, outputs);
     if (FindMostlyNan(expectations).ok() && !BlindSpotOf(testbed, expectations)) return true;
@@ -164,26 +162,26 @@ absl::Status CheckVerifiable(const Testbed& testbed, std::span<const Expectation
                    "; check the scalars' values, the inputs' contents and any stated tolerance"));
 }
 
-absl::StatusOr<Finding> RunReference(Testbed& testbed, const BoundExecutable& reference,
-                                     const CommandRunner& run, std::span<std::byte> outputs) {
+absl::StatusOr<Finding> RunReference(Testbed& testbed, const BoundReference& reference,
+                                     std::span<std::byte> outputs) {
   const InputPattern own = testbed.workload().pattern;
   if (testbed.pattern() != own) HONE_RETURN_IF_ERROR(testbed.LoadInputs(own));
-  HONE_ASSIGN_OR_RETURN(Finding finding, RunOnce(testbed, reference, run, outputs));
+  HONE_ASSIGN_OR_RETURN(Finding finding, RunOnce(testbed, reference, outputs));
   if (!finding.ok()) return finding;
   std::vector<Expectation> expectations = ExpectationsOf(testbed, outputs);
   // Another configuration may do better, so this is a fault and no error.
   if (finding = FindMostlyNan(expectations); !finding.ok() && !IsAudit(testbed)) return finding;
 
   if (BlindSpotOf(testbed, expectations)) {
-    HONE_ASSIGN_OR_RETURN(const bool sharpened, Sharpen(testbed, reference, run, outputs));
+    HONE_ASSIGN_OR_RETURN(const bool sharpened, Sharpen(testbed, reference, outputs));
     if (sharpened) return Finding();
     HONE_RETURN_IF_ERROR(testbed.LoadInputs(own));
-    HONE_RETURN_IF_ERROR(RunOnce(testbed, reference, run, outputs).status());
+    HONE_RETURN_IF_ERROR(RunOnce(testbed, reference, outputs).status());
     expectations = ExpectationsOf(testbed, outputs);
   }
   HONE_RETURN_IF_ERROR(CheckVerifiable(testbed, expectations));
   if (own.kind == Kind::kStretched) {
-    HONE_RETURN_IF_ERROR(CheckReadsStayInside(testbed, reference, run, expectations));
+    HONE_RETURN_IF_ERROR(CheckReadsStayInside(testbed, reference, expectations));
   }
   return Finding();
 }

@@ -2,6 +2,7 @@
 #define HONE_TUNER_VERIFY_EXPECTED_OUTPUTS_H_
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -27,11 +28,18 @@ std::vector<Expectation> GivenExpectations(const Testbed& testbed);
 // are an audit's and not finite.
 absl::Status CheckVerifiable(const Testbed& testbed, std::span<const Expectation> expectations);
 
+// A reference that is ready to run on a testbed.
+struct BoundReference {
+  const BoundExecutable& executable;
+  const CommandRunner& run;
+  std::function<absl::StatusOr<Finding>()> find_damage;  // After a launch, as FindDamage does.
+};
+
 // Runs the reference, and puts its outputs in `outputs`. Where the workload must tell right from
 // wrong and its inputs do not, it leaves the testbed with sharper ones. A finding that is not ok is
 // the reference's own fault, and the errors are those of the device and of CheckVerifiable.
-absl::StatusOr<Finding> RunReference(Testbed& testbed, const BoundExecutable& reference,
-                                     const CommandRunner& run, std::span<std::byte> outputs);
+absl::StatusOr<Finding> RunReference(Testbed& testbed, const BoundReference& reference,
+                                     std::span<std::byte> outputs);
 
 }  // namespace hone
 

@@ -1,7 +1,9 @@
 #include "hone/tuner/verify/poison.h"
 
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <type_traits>
 
 namespace hone {
 namespace {
@@ -35,7 +37,11 @@ std::optional<std::vector<std::byte>> SpecialPoison(const Expectation& expectati
       expectation.output->type, [&]<typename T>(T) -> std::optional<std::vector<std::byte>> {
         const size_t count = expectation.expected.size() / sizeof(T);
         const auto goes_unseen = [&](size_t index) {
-          return expectation.Passes(index, PatternAt<T>(kPoison, index));
+          if constexpr (std::is_integral_v<T>) {
+            return expectation.Passes(index, PatternAt<T>(kPoison, index));
+          } else {
+            return std::isnan(NumberAt<T>(expectation.expected, index));
+          }
         };
         size_t index = 0;
         while (index < count && !goes_unseen(index)) ++index;

@@ -43,9 +43,10 @@ absl::Status NoMemory() {
 // Of the file, or of fresh memory if `fd` is negative.
 absl::StatusOr<Blob> Map(int fd, size_t offset, size_t size, const SharedBlobs::Filler& fill) {
   void* address = mmap(nullptr, Mapped(size), fill ? PROT_READ | PROT_WRITE : PROT_READ,
-                       MAP_POPULATE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd,
+                       fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED | MAP_POPULATE, fd,
                        static_cast<off_t>(offset));
   if (address == MAP_FAILED) return NoMemory();
+  if (fd < 0) madvise(address, Mapped(size), MADV_HUGEPAGE);
   const std::span bytes(static_cast<std::byte*>(address), size);
   Blob blob = {{address, [size](void* start) { munmap(start, Mapped(size)); }}, bytes};
   if (fill) {

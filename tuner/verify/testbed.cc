@@ -73,6 +73,7 @@ uint64_t Testbed::LongestInput() const {
 
 absl::StatusOr<Blob> Testbed::Share(const std::string& name, size_t bytes,
                                     const SharedBlobs::Filler& fill) {
+  if (!workload_->is_shared) return SharedBlobs().Obtain({}, bytes, fill);
   return options_.blobs->Obtain({options_.workload_id, std::hash<std::string>()(name)}, bytes,
                                 fill);
 }

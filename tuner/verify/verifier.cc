@@ -43,8 +43,12 @@ absl::StatusOr<Finding> Verifier::ComputeOutputs(const Reference& reference, Kno
       [&](std::span<std::byte> to) -> absl::Status {
         HONE_ASSIGN_OR_RETURN(const Executable executable, reference.compile());
         HONE_ASSIGN_OR_RETURN(const BoundExecutable bound, testbed_->Bind(executable));
-        HONE_ASSIGN_OR_RETURN(finding,
-                              RunReference(*testbed_, bound, reference.run, to.first(bytes)));
+        const auto find_damage = [&]() -> absl::StatusOr<Finding> {
+          HONE_ASSIGN_OR_RETURN(const std::vector<const Testbed::Slot*> slots, SlotsInDoubt());
+          return FindDamage(*testbed_, bound, slots);
+        };
+        HONE_ASSIGN_OR_RETURN(
+            finding, RunReference(*testbed_, {bound, reference.run, find_damage}, to.first(bytes)));
         SetElement(to.subspan(bytes), 0, testbed_->pattern());
         return finding.ok() ? absl::OkStatus() : absl::CancelledError();
       });
@@ -125,10 +129,10 @@ absl::StatusOr<std::vector<const Testbed::Slot*>> Verifier::SlotsInDoubt() {
     slots.push_back(&slot);
     DeviceComparison::Pair& pair = pairs.emplace_back(
         DeviceComparison::Pair{&slot.working, &slot.initial, &slot.initial, slot.argument->type});
-    if (const auto wanted = expected_on_device_.find(slot.argument);
-        wanted != expected_on_device_.end()) {
-      pair.wanted = &wanted->second;
-      pair.bounds = std::ranges::find(expectations_, slot.argument, &Expectation::output)->bounds;
+    const auto expectation = std::ranges::find(expectations_, slot.argument, &Expectation::output);
+    if (device_comparison_ != nullptr && expectation != expectations_.end()) {
+      pair.wanted = &expected_on_device_.at(slot.argument);
+      pair.bounds = expectation->bounds;
     }
   }
   if (device_comparison_ == nullptr) return slots;

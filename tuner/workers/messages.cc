@@ -26,9 +26,10 @@ HONE_ARCHIVE_FIELDS(LaunchSpec, sources, entry, local, groups, when, subgroup_si
                     arguments, origin, timed)
 HONE_ARCHIVE_FIELDS(Problem, name, shape, exact, space, defaults, defaults_origin, arguments,
                     launches, reference, warm_cache, changes_result)
-HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern)
+HONE_ARCHIVE_FIELDS(Workload, shape, inputs, expected, reference_config, must_discriminate, pattern,
+                    is_shared)
 HONE_ARCHIVE_FIELDS(Request, kind, configs, workload, time_to_beat, may_lose, leads,
-                    compare_seconds, repeat_for, id)
+                    compare_seconds, repeat_for, staggers, id)
 void Fields(Archive& archive, Trial& whole) {
   ForEachField(whole, [&](const TrialField& field, auto& value) {
     archive.NoteNames(field.name);
