@@ -9,7 +9,6 @@
 #include <memory>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -19,12 +18,12 @@
 #include "hone/bench/commands/commands.h"
 #include "hone/bench/commands/output_file.h"
 #include "hone/bench/commands/problem_flags.h"
+#include "hone/bench/commands/retrial.h"
 #include "hone/bench/output/json_output.h"
 #include "hone/bench/output/result_formats.h"
 #include "hone/bench/output/text_output.h"
 #include "hone/keys/key_text.h"
 #include "hone/problem/problem_keys.h"
-#include "hone/tuner/autotuner.h"
 #include "hone/tuner/decisions/stored_decisions.h"
 #include "hone/tuner/decisions/variant_of.h"
 #include "hone/tuner/workers/first_worker.h"
@@ -45,21 +44,22 @@ struct CheckFlags {
 
 struct Baseline {
   Problem problem;  // At the decision's shape.
-  Choice winner;
+  Decision decision;
   bool is_current = false;  // Whether it was stored for this very source and driver.
 };
 
 struct Comparison {
   Bindings shape;
   double stored_ms = 0;
-  Trial now;
+  Retrial now;
   bool passed = false;
 };
 
 void WriteComparison(JsonWriter& json, const Comparison& comparison) {
   json.Object({{"shape", comparison.shape},
                {"stored_ms", comparison.stored_ms},
-               {"now", comparison.now},
+               {"now", comparison.now.trial},
+               {"reference", comparison.now.reference},
                {"passed", comparison.passed}});
 }
 
@@ -125,13 +125,13 @@ absl::StatusOr<std::vector<Baseline>> FindBaselines(const CheckFlags& flags, con
     if (!shaped) continue;
     if (entry.adapter.value_or(adapter).Covers(adapter)) entry.AddTo(of_device[*entry.shape]);
     if (!IsEarlierResult(entry, *shaped, adapter)) continue;
-    const Baseline found = {*shaped, entry.decision.winner};
+    const Baseline found = {*shaped, entry.decision};
     Baseline& kept = by_shape.try_emplace(*entry.shape, found).first->second;
-    if (found.winner.time_ms < kept.winner.time_ms) kept = found;
+    if (found.decision.winner.time_ms < kept.decision.winner.time_ms) kept = found;
   }
   for (auto& [shape, baseline] : by_shape) {
     if (const auto current = CurrentDecision(baseline.problem, device, of_device[shape])) {
-      baseline.winner = current->winner;
+      baseline.decision = *current;
       baseline.is_current = true;
     }
   }
@@ -142,43 +142,17 @@ absl::StatusOr<std::vector<Baseline>> FindBaselines(const CheckFlags& flags, con
                                           adapter.name, "; run `bench tune` first"));
 }
 
-// Verifies and times it as a search of one configuration does, with a cache of its own.
-absl::StatusOr<Trial> TimeAgain(const Baseline& baseline, const DeviceInfo& device) {
-  std::error_code ignored;
-  std::string folder = std::filesystem::temp_directory_path(ignored) / "hone-check-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return absl::ErrnoToStatus(errno, folder);
-  const absl::Cleanup remove = [&] { std::filesystem::remove_all(folder, ignored); };
-  Problem problem = baseline.problem;
-  for (const auto& [name, value] : problem.shape) problem.exact.push_back(name);
-  Bindings config = baseline.winner.config;
-  // For parameters that were added since.
-  config.insert(problem.defaults.begin(), problem.defaults.end());
-  const absl::StatusOr<Tuning> tuning = AutotuneInWorkers(
-      problem, absl::StrCat(ApiName(device.adapter.api), ":", device.index),
-      {.strategy = Exhaustive(), .filter = PlanFilter(config), .cache_dir = folder});
-  if (absl::IsInvalidArgument(tuning.status())) {
-    return Trial{
-        .config = config,
-        .status = TrialStatus::kLaunchFailed,
-        .reason = absl::StrCat(tuning.status().message(),
-                               "; tune this shape again, or drop it with `bench cache prune`")};
-  }
-  HONE_RETURN_IF_ERROR(tuning.status());
-  const TuneResult& result = tuning->result;
-  if (result.best) return *result.best;
-  if (!result.trials.empty() && !result.trials.front().ok()) return result.trials.front();
-  return absl::FailedPreconditionError("the winner could not be verified; run `bench tune`");
-}
-
-std::string Line(const Baseline& baseline, const Trial& trial, bool passed) {
-  const double before = baseline.winner.time_ms;
+std::string Line(const Baseline& baseline, const Retrial& retrial, bool passed) {
+  const Trial& trial = retrial.trial;
+  const double before = baseline.decision.winner.time_ms;
   return absl::StrFormat(
-      "%-6s %s: %s%s, now %s\n", passed ? "ok" : "FAILED",
+      "%-6s %s: %s%s, now %s\n       Outputs were compared with %s.\n", passed ? "ok" : "FAILED",
       ToString(baseline.problem.shape.empty() ? trial.config : baseline.problem.shape),
       FormatTime(before), baseline.is_current ? "" : " with an earlier source or driver",
       trial.ok() ? absl::StrFormat("%s (%+.1f%%)", FormatTime(trial.time_ms),
                                    100 * (trial.time_ms / before - 1))
-                 : absl::StrCat(StatusName(trial.status), ": ", trial.reason));
+                 : absl::StrCat(StatusName(trial.status), ": ", trial.reason),
+      retrial.reference);
 }
 
 absl::Status Check(const CheckFlags& flags) {
@@ -204,18 +178,21 @@ absl::Status Check(const CheckFlags& flags) {
   std::vector<Comparison> comparisons;
   int failures = 0;
   for (const Baseline& baseline : baselines) {
-    const double limit = baseline.winner.time_ms * (1 + margin);
-    HONE_ASSIGN_OR_RETURN(Trial trial, TimeAgain(baseline, device));
+    const double limit = baseline.decision.winner.time_ms * (1 + margin);
+    HONE_ASSIGN_OR_RETURN(Retrial retrial, Retry(baseline.problem, baseline.decision, device));
+    const Trial& trial = retrial.trial;
     // Interference only ever adds time, so a regression must show twice.
     if (trial.ok() && trial.time_ms > limit) {
-      HONE_ASSIGN_OR_RETURN(const Trial second, TimeAgain(baseline, device));
-      if (second.time_ms < trial.time_ms) trial = second;
+      HONE_ASSIGN_OR_RETURN(const Retrial second,
+                            Retry(baseline.problem, baseline.decision, device));
+      if (second.trial.time_ms < trial.time_ms) retrial = second;
     }
     const bool passed = trial.ok() && trial.time_ms <= limit;
     failures += passed ? 0 : 1;
     results.push_back({problem.name, baseline.problem.shape, "winner", trial});
-    comparisons.push_back({baseline.problem.shape, baseline.winner.time_ms, trial, passed});
-    if (!flags.json) std::cout << Printable(Line(baseline, trial, passed)) << std::flush;
+    comparisons.push_back(
+        {baseline.problem.shape, baseline.decision.winner.time_ms, retrial, passed});
+    if (!flags.json) std::cout << Printable(Line(baseline, retrial, passed)) << std::flush;
   }
   if (flags.json) {
     std::cout << JsonText(
