@@ -57,16 +57,6 @@ const int64_t* Bucketed(const Problem& problem, const std::string& name, const V
   return value.get_if<int64_t>();
 }
 
-// The nearest length at or below `wanted` with this remainder, or else the next above, that lies
-// in the bucket of `length`. Failing both, `length` itself.
-int64_t InBucket(int64_t length, int64_t wanted, int64_t divisor, int64_t remainder) {
-  const int64_t below = wanted - ((wanted % divisor) + divisor - remainder) % divisor;
-  for (const int64_t other : {below, below + divisor, below + 2 * divisor}) {
-    if (other != length && Bucket(other) == Bucket(length)) return other;
-  }
-  return length;
-}
-
 }  // namespace
 
 TunerProgramKey ProgramKey(const Problem& problem, Api api) {
@@ -100,11 +90,7 @@ std::string ReferenceFingerprint(const Problem& problem, Api api) {
   return fingerprint.Finish();
 }
 
-ShapeKey ExactKey(const Bindings& shape) {
-  ShapeKey key;
-  for (const auto& [name, value] : shape) key.AddExact(name, value.ToString());
-  return key;
-}
+ShapeKey ExactKey(const Bindings& shape) { return ShapeKey::Exactly(shape); }
 
 ShapeKey BucketKey(const Problem& problem, const Bindings& shape) {
   ShapeKey key;
@@ -116,31 +102,6 @@ ShapeKey BucketKey(const Problem& problem, const Bindings& shape) {
     }
   }
   return key;
-}
-
-std::vector<Bindings> FurtherShapes(const Problem& problem, const Bindings& shape) {
-  // An odd length has ragged edges. A multiple of 8 gets past constraints on vector widths, and
-  // still fills no large tile. The top of the bucket finds what is sized too small.
-  Bindings odd = shape;
-  Bindings aligned = shape;
-  Bindings top = shape;
-  int64_t stagger = 0;  // Unequal lengths expose a kernel that mixes two of them up.
-  for (const auto& [name, value] : shape) {
-    const int64_t* length = Bucketed(problem, name, value);
-    if (length == nullptr || *length <= 2 || *length > (int64_t{1} << 60)) continue;
-    const int64_t wanted = *length - *length / 43;
-    odd[name] = InBucket(*length, wanted - stagger, 2, 1);
-    aligned[name] = InBucket(*length, wanted, 16, 8);
-    top[name] = Bucket(*length);
-    if (*length >= 32) stagger += 2;
-  }
-  std::vector<Bindings> shapes;
-  for (const Bindings* other : {&odd, &aligned, &top}) {
-    if (*other != shape && std::ranges::find(shapes, *other) == shapes.end()) {
-      shapes.push_back(*other);
-    }
-  }
-  return shapes;
 }
 
 }  // namespace hone

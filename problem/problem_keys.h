@@ -21,10 +21,6 @@ ShapeKey ExactKey(const Bindings& shape);
 // Whole numbers that are not in Problem::exact go to their bucket.
 ShapeKey BucketKey(const Problem& problem, const Bindings& shape);
 
-// Other shapes with the same BucketKey, chosen to expose mistakes at the edges: for 1024, an odd
-// length and 1000. Empty if the bucket has no other shape.
-std::vector<Bindings> FurtherShapes(const Problem& problem, const Bindings& shape);
-
 }  // namespace hone
 
 #endif  // HONE_PROBLEM_PROBLEM_KEYS_H_

@@ -25,7 +25,8 @@ NARROWER = {
     "cache": {"util", "keys", "space"},
 }
 # Only applications choose a backend, so that a program links just the GPU APIs that it names.
-CONCRETE_BACKEND = re.compile(r"//backends/(opencl|vulkan)\b|@hone_")
+# //backends/vulkan:shaders only compiles and reflects, and loads no driver.
+CONCRETE_BACKEND = re.compile(r"//backends/(opencl|vulkan)\b(?!:shaders)|@hone_")
 MAY_NAME_A_BACKEND = re.compile(r"//(backends/|bench\b|examples\b|tests\b)|//[^:]*(opencl|vulkan)[^:]*:|.*:.*(opencl|vulkan)")
 
 # Header prefixes, and the registry's targets for them.

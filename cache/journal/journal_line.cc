@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "hone/cache/storage/record.h"
 #include "hone/cache/storage/shared_records.h"
@@ -108,6 +109,20 @@ std::string Line(std::string_view start, const auto& record) {
   return absl::StrCat(text, kCheckStart, CheckOf(text), kCheckEnd, "\n");
 }
 
+// Format 1 names the other shape at which a finalist failed in its reason only, and mixes that
+// shape into the fingerprint of its reference, which then matches no other.
+void MigrateFromFormat1(Trial& trial) {
+  std::string_view shape = trial.reason;
+  if (!absl::ConsumePrefix(&shape, "at ")) return;
+  const size_t end = shape.find(", which shares this shape's bucket");
+  if (end == std::string_view::npos) return;
+  for (const std::string_view word : absl::StrSplit(shape.substr(0, end), ' ')) {
+    const std::pair<std::string, std::string> sides = absl::StrSplit(word, absl::MaxSplits('=', 1));
+    trial.failed_shape[sides.first] = Value::FromWord(sides.second);
+  }
+  trial.reference.clear();
+}
+
 template <typename Record>
 LineKind ReadResult(std::string_view text, std::vector<Record>& records) {
   if (RecordReader(Syntax::kJson, text).Read(records.emplace_back())) return LineKind::kResult;
@@ -152,7 +167,14 @@ LineKind ReadJournalLine(std::string_view line, JournalContents& contents) {
     return LineKind::kDamaged;
   }
   if (check != CheckOf(text)) return LineKind::kDamaged;
-  if (absl::ConsumePrefix(&text, kTrialStart)) return ReadResult(text, contents.trials);
+  if (absl::ConsumePrefix(&text, kTrialStart)) {
+    const LineKind kind = ReadResult(text, contents.trials);
+    if (kind == LineKind::kResult && !contents.sections.empty() &&
+        contents.sections.back().format == 1) {
+      MigrateFromFormat1(contents.trials.back());
+    }
+    return kind;
+  }
   if (absl::ConsumePrefix(&text, kVerdictStart)) return ReadResult(text, contents.finals);
   JournalHeader header;
   const int format = JournalFormatOf(text).value_or(0);

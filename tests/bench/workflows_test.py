@@ -148,6 +148,20 @@ class Workflow(unittest.TestCase):
         self.assertIn("compile_failed", self.shell("bench check k.toml", 1))
         self.assertIn("such as 5%", self.shell("bench check k.toml --margin 0.1", 2))
 
+    def test_check_never_compares_a_winner_with_itself(self):
+        self.require("opencl")
+        self.write("k.cl", "kernel void k(global float* y) { y[get_global_id(0)] = SLOW ? 1 : 1.0f; }")
+        self.write(
+            "k.toml",
+            "parameters = { SLOW = [0, 1] }\n"
+            'argument = [{ name = "y", type = "float32", length = 64, access = "write" }]\n'
+            'launch = [{ source = "k.cl", entry = "k", local = [64], groups = [1] }]\n',
+        )
+        self.shell("bench tune k.toml --max-trials 1")
+        self.assertIn("compared with SLOW=1", self.shell("bench check k.toml --margin 1e9%"))
+        self.write("k.cl", self.read("k.cl").replace("1.0f", "2.0f"))
+        self.assertIn("wrong_output", self.shell("bench check k.toml --margin 1e9%", 1))
+
     def test_every_commands_help_has_an_example(self):
         def visit(command):
             text = self.shell(f"{command} --help")

@@ -165,5 +165,16 @@ TEST_F(JournalTest, WritersAtOnceLoseNothing) {
   EXPECT_EQ(Trials().size(), 800);
 }
 
+TEST(JournalFormatTest, AFormatOneFailureAtAnotherShapeGetsThatShape) {
+  JournalContents contents = {.sections = {{.format = 1}}};
+  const std::string line = JournalLine(
+      Trial{.status = TrialStatus::kWrongOutput,
+            .reason = "at m=3 n=63, which shares this shape's bucket: y[62] was never written",
+            .reference = "mixed"});
+  ReadJournalLine(absl::StripAsciiWhitespace(line), contents);
+  EXPECT_EQ(contents.trials.at(0).failed_shape, (Bindings{{"m", 3}, {"n", 63}}));
+  EXPECT_EQ(contents.trials.at(0).reference, "");
+}
+
 }  // namespace
 }  // namespace hone

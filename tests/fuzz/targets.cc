@@ -146,9 +146,6 @@ absl::Status FuzzKey(std::string_view bytes) {
 
 // All that tuning does with a problem before it needs a device.
 absl::Status CheckProblem(const Problem& problem) {
-  for (const Bindings& shape : FurtherShapes(problem, problem.shape)) {
-    PROMISE(BucketKey(problem, shape) == BucketKey(problem, problem.shape));
-  }
   const Bindings constants = Constants(problem.shape, {});
   HONE_RETURN_IF_ERROR(CheckShape(problem, constants));
   for (const Argument& input : problem.arguments) {
@@ -268,8 +265,11 @@ absl::Status FuzzDecisions(std::string_view bytes) {
   if (absl::IsFailedPrecondition(cache.status())) return absl::InvalidArgumentError("newer");
   HONE_RETURN_IF_ERROR(cache.status());
   for (const TunerProgramKey& program : cache->Programs()) {
-    for (const ShapeKey& shape : cache->Shapes(program))
-      PROMISE(cache->GetDecision(program, shape));
+    for (const std::string& variant : cache->VariantIds(program)) {
+      for (const ShapeKey& shape : cache->Shapes(program, variant)) {
+        PROMISE(cache->GetDecision(program, shape, variant));
+      }
+    }
   }
   for (const std::string& text : {cache->ToString(), cache->ToString() + "# edited"}) {
     const absl::StatusOr<TunerCache> again = TunerCache::Parse(text);

@@ -16,7 +16,6 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::Not;
 using testing::Pair;
 
@@ -213,25 +212,6 @@ TEST_F(ProblemTest, AFilePastALimitNamesIt) {
   EXPECT_THAT(
       CheckShape(problem, Constants(problem.shape, {})),
       FailsWith("1000000000000 elements of 4 bytes are more than the limit of 274877906944 bytes"));
-}
-
-TEST(FurtherShapesTest, StayInTheBucketAndHaveRaggedEdges) {
-  Problem problem;
-  const auto lengths = [&](int64_t n) {
-    std::vector<Value> found;
-    for (const Bindings& shape : FurtherShapes(problem, {{"n", n}})) found.push_back(shape.at("n"));
-    return found;
-  };
-  EXPECT_THAT(lengths(1024), ElementsAre(1001, 1000));
-  EXPECT_THAT(lengths(1), IsEmpty());
-  for (int64_t n = 3; n < 300; ++n) {
-    EXPECT_THAT(lengths(n), Not(IsEmpty())) << n;
-    for (const Value& other : lengths(n)) {
-      EXPECT_EQ(BucketKey(problem, {{"n", other}}), BucketKey(problem, {{"n", n}}));
-    }
-  }
-  problem.exact = {"n"};
-  EXPECT_THAT(lengths(1024), IsEmpty());
 }
 
 TEST(InputsTest, FollowTheirExpressionOrTheirRange) {

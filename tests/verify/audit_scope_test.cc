@@ -5,6 +5,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "hone/keys/shape_key.h"
 #include "hone/tests/support/testing.h"
 #include "hone/tuner/input_pattern.h"
 #include "hone/tuner/search/bucket_shapes.h"
@@ -34,6 +35,16 @@ TEST(BucketShapesTest, TheyReachFromTheBottomOfTheBucketToItsTop) {
   EXPECT_THAT(ShapesFor({{"n", 66048}}), ElementsAre("n=65537", "n=111415", "n=65544", "n=131072"));
   EXPECT_THAT(ShapesFor({{"n", 4}}), ElementsAre("n=3"));
   EXPECT_THAT(ShapesFor({{"n", 2}}), IsEmpty());
+}
+
+TEST(BucketShapesTest, EveryLengthAboveTwoHasOthersAndAllLieInItsBucket) {
+  for (int64_t n = 3; n < 300; ++n) {
+    const std::vector<Bindings> shapes = BucketShapes({.shape = {{"n", n}}}, {}, {});
+    EXPECT_FALSE(shapes.empty()) << n;
+    for (const Bindings& shape : shapes)
+      EXPECT_EQ(Bucket(shape.at("n").AsInteger().value_or(0)), Bucket(n));
+  }
+  EXPECT_FALSE(BucketHasOtherShapes({.shape = {{"n", 1024}}, .exact = {"n"}}));
 }
 
 TEST(BucketShapesTest, TheyAreTheRaggedestThatTheConstraintsAdmit) {

@@ -100,6 +100,13 @@ TEST_P(KernelsTest, AnUpdateTooSmallToSeeGetsSharperInputs) {
   EXPECT_THAT(ReasonOf("V", 1, tuning), testing::StartsWith("y[1] is"));
 }
 
+TEST_P(KernelsTest, AnUpdateOfNegativeElementsOnlyGetsSome) {
+  Problem problem = ProblemOf("EACH if (V == 0) y[i] = max(y[i], 0.0f * x[i]);", {0, 1}, 2000);
+  problem.arguments[2].access = Access::kReadWrite;
+  EXPECT_THAT(StatusesBy("V", Run(problem)),
+              ElementsAre(Pair("0", "ok"), Pair("1", "wrong_output")));
+}
+
 TEST_P(KernelsTest, AReferenceThatShowsNothingIsRefused) {
   Problem problem = ProblemOf("EACH y[i] += 0.0f * x[i];", {0}, 500);
   problem.arguments[2].access = Access::kReadWrite;

@@ -18,8 +18,10 @@ using Slot = Testbed::Slot;
 // guard, it tells a kernel that reads there from one that does not.
 constexpr uint32_t kSecondPoison = 0x5A5A5A5A;
 
-// Inputs that may show what plain ones hide. They stay in range, as nothing has tested its edges.
-constexpr InputPattern kSharperInputs[] = {{Kind::kSmallState}, {Kind::kWide}, {Kind::kSpikes}};
+// Inputs that may show what plain ones hide. None goes far outside the range, as nothing has tested
+// its edges yet.
+constexpr InputPattern kSharperInputs[] = {
+    {Kind::kSmallState}, {Kind::kWide}, {Kind::kSpikes}, {Kind::kStretched, 0, true}};
 
 bool IsAudit(const Testbed& testbed) { return testbed.workload().pattern.kind != Kind::kPlain; }
 
