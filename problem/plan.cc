@@ -162,12 +162,13 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
     launch.declared.reserve(launch.arguments.size());
     for (const size_t position : launch.arguments) {
       const Argument* argument = &problem.arguments[position];
-      std::optional<Argument> own;
+      Argument own;
       // A reference sees no parameters, so it gets the argument's own type and length.
       if (&specs == &problem.reference && (argument->kernel_type || argument->kernel_length)) {
         own = *argument;
-        own->kernel_type = own->kernel_length = std::nullopt;
-        argument = &*own;
+        own.kernel_type.reset();
+        own.kernel_length.reset();
+        argument = &own;
       }
       HONE_ASSIGN_OR_RETURN(const ElementType type, KernelTypeOf(*argument, variables, &count));
       HONE_ASSIGN_OR_RETURN(plan.arguments[position],

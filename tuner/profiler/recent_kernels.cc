@@ -15,7 +15,7 @@ constexpr size_t kMostKernels = 64;
 absl::StatusOr<std::shared_ptr<const Kernel>> RecentKernels::Compile(const KernelSource& source,
                                                                      bool staggered) {
   SourceKey key = KeyOf(source);
-  if (staggered) key.second += " staggered";
+  if (staggered) key.build += " staggered";
   {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(kernels_, key, &decltype(kernels_)::value_type::first);
