@@ -135,6 +135,7 @@ TEST_P(KernelsTest, AWinnerForMaxThatDoesNotFitTop64IsNeverLaunchedForIt) {
   options.tuning.objective = [](const Trial& trial) {
     return trial.config.at("GROUP") == Value(kLargeGroup) ? 1.0 : 2.0;
   };
+  options.tuning.names.objective = "large groups";
   const Reduction max = {.op = kTopK, .shape = {1, 128, 8}, .k = 1, .with_indices = true};
   ASSERT_OK_AND_ASSIGN(const Bindings winner, Kernels(*device_, options).Prepare(max));
   ASSERT_EQ(winner.at("GROUP"), Value(kLargeGroup));
@@ -143,7 +144,9 @@ TEST_P(KernelsTest, AWinnerForMaxThatDoesNotFitTop64IsNeverLaunchedForIt) {
   top64.k = 64;
   EXPECT_EQ(top64.Key().reduce, max.Key().reduce);
   EXPECT_NE(top64.Key(), max.Key());
-  Kernels kernels(*device_, Options(Policy::kCacheOnly));
+  DispatchOptions frozen = Options(Policy::kCacheOnly);
+  frozen.tuning.names = options.tuning.names;
+  Kernels kernels(*device_, frozen);
   EXPECT_EQ(kernels.Prepare(max).value(), winner);
   ASSERT_OK_AND_ASSIGN(const Bindings launched, kernels.Prepare(top64));
   EXPECT_NE(launched.at("GROUP"), Value(kLargeGroup));
