@@ -27,6 +27,7 @@ constexpr size_t kMaxFiles = 64;
 
 // Whether a block comment is open at the end of `line`.
 bool EndsInComment(std::string_view line, bool in_comment) {
+  if (line.find('*') == std::string_view::npos) return in_comment;
   for (size_t at = 0; at + 1 < line.size(); ++at) {
     const std::string_view pair = line.substr(at, 2);
     if (!in_comment && pair == "//") break;

@@ -116,6 +116,7 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
                         (!finished.status.ok() && !absl::IsOutOfRange(finished.status));
   const auto crashed = std::ranges::find(trials, TrialStatus::kCrashed, &Trial::status);
   const auto transient = std::ranges::find_if(trials, &Trial::transient);
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two empty branches have different reasons.
   if (assignment.abandoned) {
     // Nobody is waiting for it.
   } else if (!finished.status.ok()) {
