@@ -20,6 +20,8 @@ using Kind = InputPattern::Kind;
 constexpr double kStretch = 1.0 / 64;
 constexpr double kSmallState = 0x1p-20;
 constexpr int kInnerSpikes = 6;
+// Past this many terms of like size, a float32 sum rounds each of them the same way, and drifts.
+constexpr size_t kMostLikeTerms = size_t{1} << 23;
 
 bool IsRandom(const Argument& argument) {
   return argument.is_input() && !argument.value && argument.data == nullptr;
@@ -27,15 +29,25 @@ bool IsRandom(const Argument& argument) {
 
 double Uniform(uint64_t bits) { return static_cast<double>(bits >> 11) * 0x1p-53; }
 
+// Whether so many elements could add up to one float of an output that their sum would drift.
+bool MayDrift(const Problem& problem, const Bindings& constants, size_t elements) {
+  return std::ranges::any_of(problem.arguments, [&](const Argument& output) {
+    if (!output.is_output() || !IsFloat(output.type) || !output.length) return false;
+    const absl::StatusOr<int64_t> length = output.length->EvaluateInteger(constants, 1, INT64_MAX);
+    return length.ok() && elements / *length > kMostLikeTerms;
+  });
+}
+
 // The values of one input under one pattern.
 class Generator {
  public:
   Generator(const Problem& problem, const Argument& input, const std::array<double, 2>& range,
-            const InputPattern& pattern)
+            const InputPattern& pattern, bool may_drift)
       : input_(input),
         pattern_(pattern),
         seed_(RandomBits(SeedOf(input), 256 * pattern.round + static_cast<int>(pattern.kind))),
         has_short_exponent_(SizeOf(input.type) < 4),
+        low_share_(may_drift ? 1 : 0.5),
         low_(range[0]),
         high_(range[1]),
         // An integer output may be the position of an extreme, which equal inputs would leave open.
@@ -88,7 +100,7 @@ class Generator {
       case Kind::kSmallState:
         return Origin() + (low_ + uniform * (high_ - low_) - Origin()) * kSmallState;
       case Kind::kNegative:
-        return low_ + uniform * ((low_ < 0 ? std::min(0.0, high_) : high_) - low_) / 2;
+        return low_ + uniform * ((low_ < 0 ? std::min(0.0, high_) : high_) - low_) * low_share_;
       case Kind::kWide: {
         const uint64_t halvings = (bits >> 1) % 1024 * (has_short_exponent_ ? 8 : 18) / 1024;
         return Toward(bits % 2 == 0, (1 + uniform) / static_cast<double>(2 << halvings));
@@ -127,6 +139,7 @@ class Generator {
   const InputPattern pattern_;
   const uint64_t seed_;
   const bool has_short_exponent_;
+  const double low_share_;  // Of the negative values, those that kNegative uses.
   double low_;
   double high_;
   const bool avoids_ties_;
@@ -175,7 +188,8 @@ absl::Status FillInput(const Problem& problem, const Argument& input, const Bind
   if (to.empty() || IsPlain(problem, input, pattern)) return FillInput(input, constants, to);
   const auto range = RandomRange(input, constants);
   if (!range.ok()) return range.status();
-  Generator(problem, input, *range, pattern).Fill(to);
+  const bool may_drift = MayDrift(problem, constants, to.size() / SizeOf(input.type));
+  Generator(problem, input, *range, pattern, may_drift).Fill(to);
   return absl::OkStatus();
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -77,6 +78,18 @@ TEST(InputPatternTest, NoPatternLeavesAStatedRange) {
           << Describe({kind});
     }
   }
+}
+
+TEST(InputPatternTest, ALongSumOfLowValuesComesOutAlikeInAnyOrder) {
+  const Problem problem = {
+      .arguments = {{.name = "x", .access = Access::kRead, .random = {{-1, 1}}},
+                    {.name = "y", .access = Access::kWrite, .length = "1"}}};
+  std::vector<float> terms(17'000'000);
+  ASSERT_OK(FillInput(problem, problem.arguments[0], {}, {Kind::kNegative},
+                      std::as_writable_bytes(std::span(terms))));
+  EXPECT_LE(std::ranges::max(terms), 0);
+  const float in_order = std::accumulate(terms.begin(), terms.end(), 0.F);
+  EXPECT_NEAR(in_order / std::accumulate(terms.begin(), terms.end(), 0.0), 1, 0.01);
 }
 
 TEST(InputPatternTest, GivenValuesAndIndicesStayAsTheyAre) {
