@@ -17,16 +17,16 @@ constexpr std::string_view kPairs[] = {"**", "//", "<<", ">>", "<=", ">=", "==",
 
 bool IsNameCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
 
-Token Literal(std::string_view text, Value value) {
-  return {.kind = Token::Kind::kLiteral, .text = text, .value = std::move(value)};
+Lexeme Literal(std::string_view text, Value value) {
+  return {.kind = Lexeme::Kind::kLiteral, .text = text, .value = std::move(value)};
 }
 
-Token Mistake(std::string_view text, std::string message) {
-  return {.kind = Token::Kind::kError, .text = text, .value = std::move(message)};
+Lexeme Mistake(std::string_view text, std::string message) {
+  return {.kind = Lexeme::Kind::kError, .text = text, .value = std::move(message)};
 }
 
 template <typename Number, typename... Base>
-Token Convert(std::string_view text, std::string_view digits, Base... base) {
+Lexeme Convert(std::string_view text, std::string_view digits, Base... base) {
   Number number = 0;
   const char* const begin = digits.data();
   const char* const end = begin + digits.size();
@@ -42,7 +42,7 @@ int BaseOf(std::string_view number) {
   return absl::StartsWithIgnoreCase(number, "0b") ? 2 : 10;
 }
 
-Token ReadNumber(std::string_view rest) {
+Lexeme ReadNumber(std::string_view rest) {
   const int base = BaseOf(rest);
   std::string digits;
   size_t length = 0;
@@ -61,7 +61,7 @@ Token ReadNumber(std::string_view rest) {
   return Convert<int64_t>(text, digits);
 }
 
-Token ReadString(std::string_view rest) {
+Lexeme ReadString(std::string_view rest) {
   size_t close = 1;
   while (close < rest.size() && rest[close] != rest[0]) close += rest[close] == '\\' ? 2 : 1;
   if (close >= rest.size()) return Mistake(rest, "a string lacks its closing quote");
@@ -73,16 +73,16 @@ Token ReadString(std::string_view rest) {
   return Literal(text, std::move(value));
 }
 
-Token ReadWord(std::string_view rest) {
+Lexeme ReadWord(std::string_view rest) {
   const std::string_view word =
       rest.substr(0, std::ranges::find_if_not(rest, IsNameCharacter) - rest.begin());
   if (word == "True" || word == "true") return Literal(word, true);
   if (word == "False" || word == "false") return Literal(word, false);
   const bool keyword = std::ranges::count(kKeywords, word) > 0;
-  return {.kind = keyword ? Token::Kind::kSymbol : Token::Kind::kName, .text = word};
+  return {.kind = keyword ? Lexeme::Kind::kSymbol : Lexeme::Kind::kName, .text = word};
 }
 
-Token ReadFirst(std::string_view rest) {
+Lexeme ReadFirst(std::string_view rest) {
   if (rest.empty()) return {};
   const char first = rest[0];
   const bool fraction = first == '.' && rest.size() > 1 && absl::ascii_isdigit(rest[1]);
@@ -95,14 +95,14 @@ Token ReadFirst(std::string_view rest) {
                    "no-break space");
   }
   const bool pair = std::ranges::count(kPairs, rest.substr(0, 2)) > 0;
-  return {.kind = Token::Kind::kSymbol, .text = rest.substr(0, pair ? 2 : 1)};
+  return {.kind = Lexeme::Kind::kSymbol, .text = rest.substr(0, pair ? 2 : 1)};
 }
 
 }  // namespace
 
-Token ReadToken(std::string_view text, size_t position) {
+Lexeme ReadLexeme(std::string_view text, size_t position) {
   const std::string_view rest = absl::StripLeadingAsciiWhitespace(text.substr(position));
-  Token token = ReadFirst(rest);
+  Lexeme token = ReadFirst(rest);
   token.end = text.size() - rest.size() + token.text.size();
   return token;
 }

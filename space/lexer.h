@@ -10,7 +10,7 @@
 
 namespace hone {
 
-struct Token {
+struct Lexeme {
   // Keywords count as symbols.
   enum class Kind : uint8_t { kEnd, kName, kSymbol, kLiteral, kError };
 
@@ -21,7 +21,7 @@ struct Token {
 };
 
 // The first token of an expression's text at or after `position`.
-Token ReadToken(std::string_view text, size_t position);
+Lexeme ReadLexeme(std::string_view text, size_t position);
 
 }  // namespace hone
 

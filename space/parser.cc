@@ -80,7 +80,7 @@ class Parser {
     Advance();
     const int first = Conditional();
     tree_.root = Sees(",") ? Add(Op::kList, ItemsAfter(first, "")) : first;
-    if (token_.kind != Token::Kind::kEnd) Unexpected("the end");
+    if (token_.kind != Lexeme::Kind::kEnd) Unexpected("the end");
     if (tree_.error.empty()) Resolve(tree_.root, Slot::Kind::kInput);
   }
 
@@ -97,7 +97,7 @@ class Parser {
   }
 
   void Unexpected(std::string_view wanted) {
-    if (token_.kind == Token::Kind::kEnd)
+    if (token_.kind == Lexeme::Kind::kEnd)
       return Fail(absl::StrCat("expected ", wanted, " at the end"));
     std::string message = absl::StrCat("expected ", wanted, Column(), ", not ", token_.text);
     for (const auto& [theirs, ours] : kSpellings) {
@@ -107,12 +107,12 @@ class Parser {
   }
 
   void Advance() {
-    token_ = ReadToken(tree_.text, token_.end);
-    if (token_.kind == Token::Kind::kError) Fail(token_.value.ToString() + Column());
+    token_ = ReadLexeme(tree_.text, token_.end);
+    if (token_.kind == Lexeme::Kind::kError) Fail(token_.value.ToString() + Column());
   }
 
   bool Sees(std::string_view symbol) const {
-    return token_.kind == Token::Kind::kSymbol && token_.text == symbol;
+    return token_.kind == Lexeme::Kind::kSymbol && token_.text == symbol;
   }
 
   const Operator* SeesOneOf(std::span<const Operator> operators) const {
@@ -134,7 +134,7 @@ class Parser {
 
   std::string_view ExpectName() {
     const std::string_view name = token_.text;
-    if (token_.kind != Token::Kind::kName) Unexpected("a name");
+    if (token_.kind != Lexeme::Kind::kName) Unexpected("a name");
     Advance();
     return name;
   }
@@ -224,10 +224,10 @@ class Parser {
   }
 
   int Atom() {
-    if (token_.kind == Token::Kind::kName) return NameOrCall();
+    if (token_.kind == Lexeme::Kind::kName) return NameOrCall();
     if (Accept("[")) return Bracketed("]");
     if (Accept("(")) return Bracketed(")");
-    if (token_.kind != Token::Kind::kLiteral) Unexpected("a value");
+    if (token_.kind != Lexeme::Kind::kLiteral) Unexpected("a value");
     const int node = Add(Op::kLiteral);
     tree_.nodes[node].slot = AddSlot({.kind = Slot::Kind::kLiteral, .literal = token_.value});
     Advance();
@@ -332,7 +332,7 @@ class Parser {
   }
 
   SyntaxTree& tree_;
-  Token token_;
+  Lexeme token_;
   int nesting_ = 0;
   std::map<int, std::string_view> name_of_;
   std::map<std::pair<std::string_view, Slot::Kind>, int> input_slots_;
@@ -361,8 +361,8 @@ SyntaxTree Parse(std::string text, std::string origin) {
 }
 
 bool IsVariableName(std::string_view text) {
-  const Token token = ReadToken(text, 0);
-  return token.kind == Token::Kind::kName && token.text == text;
+  const Lexeme token = ReadLexeme(text, 0);
+  return token.kind == Lexeme::Kind::kName && token.text == text;
 }
 
 }  // namespace hone
