@@ -77,7 +77,8 @@ inline Decision DecisionNumber(int64_t entry) {
   const auto choice = [&](int rank) {
     return Choice{ConfigNumber(entry + rank), 2.8174592 + rank};
   };
-  return {"gemm", choice(0), {choice(1), choice(2), choice(3)}, {{16, 16, 1}}};
+  const std::string problem = absl::StrCat("gemm", entry / 10);
+  return {problem, choice(0), {choice(1), choice(2), choice(3)}, {{16, 16, 1}}};
 }
 
 inline AdapterKey Adapter() { return {Api::kVulkan, "Acme", "Model 1", "1.0"}; }
