@@ -150,7 +150,7 @@ absl::StatusOr<Selected> SelectByWholeNames(const Flags& flags) {
   for (const CacheEntry& entry : selected.entries) problems.insert(entry.decision.problem);
   for (const JournalEntry& journal : selected.journals) problems.insert(journal.problem);
   HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(flags.patterns));
-  selected.selection.RequireWholeNames(std::move(problems));
+  selected.selection.RequireWholeNames(problems);
   std::erase_if(selected.entries, [&](const CacheEntry& entry) {
     return !selected.selection.Matches(entry.Label());
   });

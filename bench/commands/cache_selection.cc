@@ -72,9 +72,14 @@ absl::StatusOr<CacheSelection> CacheSelection::Create(const std::vector<std::str
   return selection;
 }
 
+void CacheSelection::RequireWholeNames(const std::set<std::string>& problems) {
+  requires_whole_names_ = true;
+  for (EntryPattern& pattern : patterns_) pattern.SetProblems(problems);
+}
+
 bool CacheSelection::Matches(const std::string& label) const {
   return std::ranges::all_of(patterns_, [&](const EntryPattern& pattern) {
-    return problems_ ? pattern.Names(label, *problems_) : pattern.OccursIn(label);
+    return requires_whole_names_ ? pattern.Names(label) : pattern.OccursIn(label);
   });
 }
 

@@ -45,7 +45,7 @@ class CacheSelection {
   static absl::StatusOr<CacheSelection> Create(const std::vector<std::string>& patterns);
 
   // From now on, each pattern must name an entry, as EntryPattern::Names has it.
-  void RequireWholeNames(std::set<std::string> problems) { problems_ = std::move(problems); }
+  void RequireWholeNames(const std::set<std::string>& problems);
 
   std::vector<CacheEntry> Entries(const TunerCache& cache) const;
   // An entry with no shape and no choice for each variant, even one that has no decisions.
@@ -59,7 +59,7 @@ class CacheSelection {
 
  private:
   std::vector<EntryPattern> patterns_;
-  std::optional<std::set<std::string>> problems_;
+  bool requires_whole_names_ = false;
 };
 
 // A cache folder, or one decision file.

@@ -38,17 +38,21 @@ absl::StatusOr<EntryPattern> EntryPattern::Create(const std::string& text) {
   return pattern;
 }
 
-bool EntryPattern::Names(const std::string& label, const std::set<std::string>& problems) const {
+void EntryPattern::SetProblems(const std::set<std::string>& problems) {
+  is_a_problem_ = std::ranges::any_of(
+      problems, [&](const std::string& name) { return RE2::FullMatch(name, *plain_); });
+}
+
+bool EntryPattern::Names(const std::string& label) const {
   const std::string& text = plain_->pattern();
   const bool has_field_name = absl::StrContains(text, '=');
   if (text == "." || (has_field_name && RE2::PartialMatch(label, *whole_fields_))) return true;
   const auto is_all_of = [&](const std::string& name) { return RE2::FullMatch(name, *plain_); };
-  const bool is_a_problem = std::ranges::any_of(problems, is_all_of);
   return std::ranges::any_of(
       SplitKeyFields(label).value_or(std::vector<KeyField>()), [&](const KeyField& field) {
         const std::string start = has_field_name ? field.name + "=" : "";
         if (field.name == "problem") return is_all_of(start + field.value);
-        if (is_a_problem) return false;
+        if (is_a_problem_) return false;
         if (field.name == "program") {
           return is_all_of(start + field.value) ||
                  (text.size() >= start.size() + kShortestFingerprint &&

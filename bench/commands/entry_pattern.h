@@ -19,9 +19,12 @@ class EntryPattern {
 
   // For what cannot be undone: whether the pattern names the entry, and is not just part of a
   // neighbour's name or number. It does if it is all of the problem's name, or whole fields such as
-  // n=100. Unless it is one of `problems`, it may also be whole words of the device's description,
+  // n=100. Unless it is a problem's name, it may also be whole words of the device's description,
   // or the start of a fingerprint. A dot names everything.
-  bool Names(const std::string& label, const std::set<std::string>& problems) const;
+  bool Names(const std::string& label) const;
+
+  // Tells Names() which problems there are.
+  void SetProblems(const std::set<std::string>& problems);
 
  private:
   EntryPattern() = default;
@@ -29,6 +32,7 @@ class EntryPattern {
   std::unique_ptr<RE2> plain_;
   std::unique_ptr<RE2> whole_fields_;
   std::unique_ptr<RE2> whole_words_;
+  bool is_a_problem_ = false;
 };
 
 }  // namespace hone
