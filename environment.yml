@@ -4,6 +4,10 @@ dependencies:
   - bazel=7.7.1
   - benchmark=1.9.5
   - cli11=2.6.2
+  # CUDA's headers, and its compiler with the headers that kernels include. None needs a GPU.
+  - cuda-crt-dev_linux-64=13.0.88
+  - cuda-cudart-dev_linux-64=13.0.96
+  - cuda-nvrtc-dev=13.0.88
   - eigen=5.0.1
   - glslang=16.6.0
   - gmock=1.17.0
