@@ -6,19 +6,33 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hone/backends/data_type.h"
 #include "hone/backends/image_type.h"
 
 namespace hone {
 
-// Where a Vulkan shader finds a buffer, an image or a sampler. OpenCL ignores it.
+// Where a kernel finds an argument, if not among its parameters. Each API ignores the others'
+// parts.
 struct BindingPoint {
   // By default the set is that of the argument before, and the number is the next in the set.
   std::optional<uint32_t> set;
   std::optional<uint32_t> number;
   // The buffer takes no binding. Its device address is the next of the push constants.
   bool by_address = false;
+  // CUDA: the __constant__ or __device__ variable of the argument's name gets its contents. It is a
+  // parameter too only if the kernel has enough of those.
+  bool is_symbol = false;
+};
+
+// How CUDA's tensor memory accelerator sees a buffer. Axes come innermost first, and all sizes
+// count elements.
+struct TensorMap {
+  std::vector<uint64_t> size;
+  std::vector<uint64_t> strides;  // Of each axis but the first.
+  std::vector<uint64_t> box;      // The tile that one copy moves.
+  uint32_t swizzle_bytes = 0;
 };
 
 // What launches will pass in one place of their arguments.
@@ -35,7 +49,9 @@ struct DeclaredArgument {
   bool reinterpret = false;  // Whether the kernel may declare another type.
   BindingPoint binding;
   ImageType image;
-  SamplerState sampler;  // For a launch that brings no sampler of its own.
+  SamplerState sampler;                 // For a launch that brings no sampler of its own.
+  bool is_written = false;              // Of an image. CUDA then passes a surface, not a texture.
+  std::optional<TensorMap> tensor_map;  // What a CUDA kernel gets in place of the buffer's address.
 };
 
 // "settings", of "settings.step" or "settings[2]".

@@ -33,7 +33,7 @@ namespace hone {
 // Offsets of views that kernels get are multiples of this, which suits every driver.
 inline constexpr uint64_t kViewAlignment = 4096;
 
-// A range of a cl_mem or a VkBuffer. Owns nothing.
+// A range of a cl_mem, of a VkBuffer, or after a CUDA device pointer. Owns nothing.
 struct BufferView {
   void* handle = nullptr;
   uint64_t offset = 0;
@@ -64,12 +64,13 @@ struct Scalar {
   }
 };
 
-// An OpenCL __local argument. Vulkan skips it.
+// An OpenCL __local argument. CUDA adds these up as its dynamic shared memory, and Vulkan skips
+// them.
 struct LocalMemory {
   uint64_t bytes = 0;
 };
 
-// A cl_mem that is an image, or a VkImageView. Owns nothing.
+// A cl_mem that is an image, a VkImageView, or a CUDA texture or surface object. Owns nothing.
 struct ImageView {
   void* handle = nullptr;
   Dimensions extent = {1, 1, 1};  // As ImageShape says.
@@ -84,8 +85,8 @@ struct Sampler {
   void* handle = nullptr;
 };
 
-// OpenCL takes them in order. In Vulkan, scalars are the push constants in order, and the others
-// are bindings 0, 1, ... of set 0 unless KernelSource::arguments places them elsewhere.
+// OpenCL and CUDA take them in order. In Vulkan, scalars are the push constants in order, and the
+// others are bindings 0, 1, ... of set 0 unless KernelSource::arguments places them elsewhere.
 using KernelArgument = std::variant<BufferView, Scalar, LocalMemory, ImageView, Sampler>;
 
 // Device memory. Must not outlive its device.
@@ -119,12 +120,15 @@ class Kernel {
   // of the workgroup size are local_size_x, _y and _z. Empty for a kernel from Device::Load.
   virtual std::map<std::string, uint32_t> ConstantIds() const { return {}; }
 
+  // What the compiler says that it takes, such as "registers". Empty where the driver does not say.
+  virtual std::map<std::string, double> Resources() const { return {}; }
+
   // Whether the arguments fit the kernel, and the launch fits the device. Launches nothing.
   virtual absl::Status Check(const Dimensions& groups,
                              std::span<const KernelArgument> arguments) const = 0;
 
-  // The hot path: enqueues on a cl_command_queue or records into a VkCommandBuffer, without
-  // checking or waiting. Thread-safe for different streams.
+  // The hot path: enqueues on a cl_command_queue or a CUstream, or records into a VkCommandBuffer,
+  // without checking or waiting. Thread-safe for different streams.
   virtual absl::Status Enqueue(void* stream, const Dimensions& groups,
                                std::span<const KernelArgument> arguments) const = 0;
 };
@@ -191,8 +195,21 @@ class Device {
   // wrote. A stream that is in order needs nothing.
   virtual absl::Status EnqueueBarrier(void* /*stream*/) { return absl::OkStatus(); }
 
+  // Whether the stream's work is going into a graph, so that nothing may be timed or waited for.
+  virtual bool IsCapturing(void* /*stream*/) const { return false; }
+
   // Whether hone may use the queue at moments that the application does not know of.
   virtual absl::Status CheckBackgroundUse() const { return absl::OkStatus(); }
+};
+
+// A compiler that needs no open device, so that it can run in a process of its own. Thread-safe.
+class OfflineCompiler {
+ public:
+  virtual ~OfflineCompiler() = default;
+
+  // A binary for Device::Load. It fails as Device::Compile does.
+  virtual absl::StatusOr<std::string> Compile(const DeviceInfo& device,
+                                              const KernelSource& source) const = 0;
 };
 
 // One API's drivers.
@@ -204,6 +221,8 @@ class Backend {
   // Empty, not an error, where no driver is installed.
   virtual absl::StatusOr<std::vector<DeviceInfo>> ListDevices() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Device>> Open(int index) const = 0;
+  // Null where only a device can compile.
+  virtual const OfflineCompiler* offline_compiler() const { return nullptr; }
 };
 
 }  // namespace hone

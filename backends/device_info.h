@@ -23,6 +23,8 @@ struct DeviceLimits {
   uint64_t min_subgroup_size = 1;
   uint64_t max_subgroup_size = 1;
   uint64_t compute_units = 0;  // 0 where the API does not say.
+  // CUDA gives a workgroup more local memory if a launch asks for it. 0 elsewhere.
+  uint64_t dynamic_local_memory_bytes = 0;
 };
 
 // What is known about a device without opening it.
@@ -37,6 +39,9 @@ struct DeviceInfo {
   // Tells equal cards of one machine apart: a UUID or a PCI address. Empty where the driver gives
   // neither. It may change with a reboot, so nothing that is stored holds it.
   std::string hardware_id;
+  // For an OfflineCompiler: the instruction set, such as "sm_90a", and the compiler's library.
+  std::string architecture;
+  std::string compiler_path;
 };
 
 }  // namespace hone

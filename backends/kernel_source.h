@@ -19,6 +19,11 @@ inline bool IsSpirv(std::string_view code) {
   return code.starts_with("\x03\x02\x23\x07") || code.starts_with("\x07\x23\x02\x03");
 }
 
+// SPIR-V, a cubin or a fatbin.
+inline bool IsBinary(std::string_view code) {
+  return IsSpirv(code) || code.starts_with("\177ELF") || code.starts_with("\x50\xED\x55\xBA");
+}
+
 // A macro or, where a shader declares one of this name, a specialization constant.
 struct Definition {
   std::string name;
@@ -31,9 +36,10 @@ struct Definition {
 // All that a backend needs to compile one kernel. Backends read no files.
 struct KernelSource {
   std::string name;  // For messages, such as "saxpy.cl".
-  // OpenCL C, GLSL, or SPIR-V (told by its magic number), with includes already expanded.
+  // A kernel language's text with the user's includes already expanded, PTX, or a binary.
   std::shared_ptr<const std::string> code;
-  std::string entry;  // Names the OpenCL kernel. For SPIR-V, chooses among several entry points.
+  // Names the kernel, in CUDA with any template arguments. For SPIR-V, chooses an entry point.
+  std::string entry;
   std::vector<Definition> definitions;
   std::vector<std::string> options;
   // The workgroup size that it will be launched with. It sets a shader's local_size_x_id
@@ -43,6 +49,9 @@ struct KernelSource {
   // Code that declares other types does not compile. With no list, types are not checked, and
   // launches can pass only buffers, local memory and scalars that are one number each.
   std::vector<DeclaredArgument> arguments;
+  // CUDA only: how many workgroups make a cluster, and whether all must be resident at once.
+  Dimensions cluster = {1, 1, 1};
+  bool cooperative = false;
 };
 
 }  // namespace hone

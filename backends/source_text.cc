@@ -66,6 +66,11 @@ absl::flat_hash_set<std::string> Identifiers(std::string_view text) {
   return identifiers;
 }
 
+std::string_view FunctionName(std::string_view entry) {
+  entry = absl::StripAsciiWhitespace(entry.substr(0, entry.find('<')));
+  return entry.substr(entry.rfind(':') + 1);
+}
+
 MacroFilter::MacroFilter(std::string_view code) {
   const std::string text = WithoutComments(code);
   identifiers_ = Identifiers(text);

@@ -9,7 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "hone/backends/kernel_source.h"
 
-// What OpenCL C and GLSL have in common as text.
+// What the kernel languages have in common as text.
 
 namespace hone {
 
@@ -18,6 +18,9 @@ std::string WithoutComments(std::string_view code);
 
 // The identifiers in text that has no comments.
 absl::flat_hash_set<std::string> Identifiers(std::string_view text);
+
+// "sum", of "blas::sum<float, 4>".
+std::string_view FunctionName(std::string_view entry);
 
 // Tells which macros can make a difference to a source.
 class MacroFilter {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -39,6 +40,21 @@ absl::StatusOr<std::string> ReadEmbedded(const std::filesystem::path& path, size
     if (path.filename() == file.name) return std::string(file.text);
   }
   return absl::NotFoundError(absl::StrCat(path.string(), " is not built in"));
+}
+
+// CUDA gets the OpenCL sources, with a second prelude. That is not among their includes, because
+// stored decisions are keyed by all of a source's text.
+void AddCudaSources(Problem& problem) {
+  static const auto* const prelude = new std::string(ReadEmbedded("prelude.inc", 0).value());
+  static const auto* const for_cuda = new std::string(ReadEmbedded("prelude_cuda.inc", 0).value());
+  for (auto* launches : {&problem.launches, &problem.reference}) {
+    for (LaunchSpec& launch : *launches) {
+      Source source = launch.sources.at(Api::kOpenCl);
+      std::string code = *source.code;
+      source.code = Share(std::move(code.insert(code.find(*prelude) + prelude->size(), *for_cuda)));
+      launch.sources[Api::kCuda] = std::move(source);
+    }
+  }
 }
 
 // A problem file states one type and one range for a buffer. Here they follow the shape, with
@@ -84,6 +100,7 @@ absl::StatusOr<Problem> BuiltinProblem(std::string_view name, const Bindings& sh
   }
   HONE_ASSIGN_OR_RETURN(Problem problem,
                         ReadProblem(absl::StrCat(name, kProblemSuffix), ReadEmbedded));
+  AddCudaSources(problem);
   HONE_RETURN_IF_ERROR(problem.SetShape(shape_changes));
   if (problem.shape.contains("type")) HONE_RETURN_IF_ERROR(FitReductionBuffers(problem));
   return problem;

@@ -67,6 +67,37 @@ void main())",
 #define barrier() do { barrier(); HONE_STALL_HERE } while (false)
 )"};
 
+constexpr auto kCudaEndings =
+    std::to_array<std::string_view>({".cu", ".cuh", ".ptx", ".cubin", ".fatbin"});
+constexpr auto kCudaSharedWords = std::to_array<std::string_view>({"__shared__"});
+constexpr KernelDialect kCudaCpp = {.prologue = R"(
+#define FUNCTION static __device__ inline
+#define GLOBAL_ID (blockIdx.x * blockDim.x + threadIdx.x)
+#define GLOBAL_SIZE (gridDim.x * blockDim.x)
+#define TO(type, value) ((type)(value))
+#define FLOAT_OF(bits) __uint_as_float(bits)
+#define BITS_OF(value) __float_as_uint(value)
+#define FLOAT_ABS(value) fabsf(value)
+#define ATOMIC_ADD(word, value) atomicAdd(&word, value)
+#define ATOMIC_MAX(word, value) atomicMax(&word, value)
+$HELPERS
+extern "C" __global__ void $NAME($SCALARS$BUFFERS))",
+                                    .scalar = "$TYPE $NAME, ",
+                                    .input_buffer = "const $TYPE* $NAME",
+                                    .output_buffer = "$TYPE* $NAME",
+                                    .between_buffers = ", ",
+                                    .shared_memory_words = kCudaSharedWords,
+                                    .staggered_barriers = R"(
+static __device__ void hone_stall(uint hone_line) {
+  const uint hone_thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  const uint hone_group = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  HONE_STALL(hone_thread, hone_group, hone_line, __threadfence_block())
+}
+static __device__ void hone_barrier(uint hone_line) { __syncthreads(); hone_stall(hone_line); }
+#define __syncthreads() hone_barrier(__LINE__)
+#define HONE_STALL_HERE hone_stall(__LINE__);
+)"};
+
 constexpr auto kApis = std::to_array<ApiTraits>({
     {.api = Api::kOpenCl,
      .name = "opencl",
@@ -87,6 +118,17 @@ constexpr auto kApis = std::to_array<ApiTraits>({
      .compiles_in_parallel = true,
      .specializes = true,
      .dialect = kGlsl},
+    {.api = Api::kCuda,
+     .name = "cuda",
+     .title = "CUDA",
+     .source_endings = kCudaEndings,
+     .what_to_install = "NVIDIA's driver 550 or later, and NVRTC",
+     .needs_entry = true,
+     .compiles_in_parallel = true,
+     .specializes = false,
+     .has_system_headers = true,
+     .has_null_stream = true,
+     .dialect = kCudaCpp},
 });
 
 }  // namespace

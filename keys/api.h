@@ -11,7 +11,7 @@
 
 namespace hone {
 
-enum class Api : uint8_t { kOpenCl, kVulkan };
+enum class Api : uint8_t { kOpenCl, kVulkan, kCuda };
 
 // How an API's language declares a kernel. backends/portable_kernel.h fills in the $WORDS.
 struct KernelDialect {
@@ -42,10 +42,12 @@ struct ApiTraits {
   std::span<const std::string_view> source_endings;
   std::string_view what_to_install;  // Where it has no device.
   bool needs_entry;                  // Whether a launch must name its kernel.
-  // Whether a GPU's driver compiles well on many threads of one process.
+  // Whether many threads of one process can compile well for a GPU.
   bool compiles_in_parallel;
   // Whether parameters can be specialization constants, which take far less time than a compile.
   bool specializes;
+  bool has_system_headers = false;  // Whether its compiler looks for includes that hone lacks.
+  bool has_null_stream = false;     // Whether a null handle is a stream too.
   KernelDialect dialect;
 };
 

@@ -92,6 +92,7 @@ DeclaredArgument Declare(const Argument& argument, ElementType type) {
   if (argument.image) {
     declared.kind = Kind::kImage;
     declared.image = argument.image->type;
+    declared.is_written = argument.is_output();
   }
   if (const auto& fields = argument.record.fields;
       fields.size() == 1 && fields[0].name == kVectorOfThree) {

@@ -1,7 +1,6 @@
 #include "hone/problem/plan.h"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
 
 #include "absl/strings/match.h"
@@ -65,35 +64,66 @@ absl::StatusOr<uint64_t> LowerArgument(const Argument& argument, ElementType typ
                  &count);
 }
 
-std::vector<size_t> ArgumentsOf(const LaunchSpec& spec, const Problem& problem, bool is_reference) {
-  std::vector<size_t> positions;
+// One of a launch's arguments.
+struct Passed {
+  size_t position;
+  const TensorMapSpec* as_tensor_map;
+};
+
+std::vector<Passed> ArgumentsOf(const LaunchSpec& spec, const Problem& problem, bool is_reference) {
+  const auto map_named = [&](const std::string& name) {
+    const auto found = spec.tensor_maps.find(name);
+    return found == spec.tensor_maps.end() ? nullptr : &found->second;
+  };
+  std::vector<Passed> passed;
   if (spec.arguments) {
     for (const std::string& name : *spec.arguments) {
-      std::ranges::copy(problem.PositionsOf(name), std::back_inserter(positions));
+      const TensorMapSpec* map = map_named(name);
+      for (const size_t position : problem.PositionsOf(map == nullptr ? name : map->buffer)) {
+        passed.push_back({position, map});
+      }
     }
-    return positions;
+    return passed;
   }
   for (size_t position = 0; position < problem.arguments.size(); ++position) {
     const Argument& argument = problem.arguments[position];
     const bool is_private =
         argument.access == Access::kScratch || argument.access == Access::kLocal;
     if ((is_reference && is_private) || problem.RecordsOf(argument) != nullptr) continue;
-    positions.push_back(position);
+    passed.push_back({position, map_named(argument.name)});
   }
-  return positions;
+  return passed;
+}
+
+absl::StatusOr<TensorMap> LowerTensorMap(const TensorMapSpec& spec, const Bindings& variables,
+                                         StepCount& count) {
+  TensorMap map;
+  for (const auto& [sizes, numbers] :
+       {std::pair(&spec.size, &map.size), {&spec.strides, &map.strides}, {&spec.box, &map.box}}) {
+    for (const Expression& size : *sizes) {
+      HONE_ASSIGN_OR_RETURN(numbers->emplace_back(),
+                            size.EvaluateInteger(variables, 1, kMaxDimension, &count));
+    }
+  }
+  for (uint64_t stride = 1; map.strides.size() + 1 < map.size.size();) {
+    stride = std::min<uint64_t>(stride, kMaxDimension) * map.size[map.strides.size()];
+    map.strides.push_back(stride);
+  }
+  if (spec.swizzle_bytes) {
+    HONE_ASSIGN_OR_RETURN(map.swizzle_bytes,
+                          spec.swizzle_bytes->EvaluateInteger(variables, 0, kMaxDimension, &count));
+  }
+  return map;
 }
 
 std::string Placeholder(std::string_view name) { return absl::StrCat("{", name, "}"); }
 
-// Puts each variable's value in place of its {NAME}. An option that ends up empty is dropped.
-void FillInOptions(const Bindings& variables, std::vector<std::string>& options) {
-  for (std::string& option : options) {
-    if (!absl::StrContains(option, '{')) continue;
-    for (const auto& [name, value] : variables) {
-      absl::StrReplaceAll({{Placeholder(name), MacroBody(value)}}, &option);
-    }
+// Puts each variable's value in place of its {NAME}.
+void FillIn(const Bindings& variables, std::string& text) {
+  if (!absl::StrContains(text, '{')) return;
+  for (const auto& [name, value] : variables) {
+    absl::StrReplaceAll({{Placeholder(name), MacroBody(value)}}, &text);
   }
-  std::erase(options, "");
 }
 
 absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
@@ -104,8 +134,14 @@ absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
     return At(spec.origin,
               absl::InvalidArgumentError(absl::StrCat("there is no source for ", ApiName(api))));
   }
-  PlannedLaunch launch = {.source = source->second, .entry = spec.entry, .timed = spec.timed};
-  FillInOptions(variables, launch.source.options);
+  PlannedLaunch launch = {.source = source->second,
+                          .entry = spec.entry,
+                          .timed = spec.timed,
+                          .cooperative = spec.cooperative};
+  FillIn(variables, launch.entry);
+  for (std::string& option : launch.source.options) FillIn(variables, option);
+  std::erase(launch.source.options, "");
+  HONE_ASSIGN_OR_RETURN(launch.cluster, EvaluateSizes(spec.cluster, variables, 1, count));
   HONE_ASSIGN_OR_RETURN(launch.local, EvaluateSizes(spec.local, variables, 1, count));
   HONE_ASSIGN_OR_RETURN(launch.groups, EvaluateSizes(spec.groups, variables, 0, count));
   if (spec.subgroup_size) {
@@ -121,21 +157,26 @@ absl::StatusOr<PlannedLaunch> LowerLaunch(const LaunchSpec& spec, Api api,
 }
 
 // Whether the parameter decides something other than the code of the problem's one kernel.
-bool MattersElsewhere(const Problem& problem, const std::string& parameter) {
+// `sizes` are that launch's.
+bool MattersElsewhere(const Problem& problem, const std::vector<const Expression*>& sizes,
+                      const std::string& parameter) {
+  const auto is_in = [&](const Expression* expression) {
+    return std::ranges::binary_search(expression->names(), parameter);
+  };
   const auto reads = [&](const std::optional<Expression>& expression) {
-    return expression && std::ranges::binary_search(expression->names(), parameter);
+    return expression && is_in(&*expression);
+  };
+  const auto is_filled_into = [&](const std::string& text) {
+    return absl::StrContains(text, '{') && absl::StrContains(text, Placeholder(parameter));
+  };
+  const auto is_in_options = [&](const auto& source) {
+    return std::ranges::any_of(source.second.options, is_filled_into);
   };
   const LaunchSpec& launch = problem.launches.front();
-  const auto is_in_options = [&](const auto& source) {
-    return std::ranges::any_of(source.second.options, [&](const std::string& option) {
-      return absl::StrContains(option, Placeholder(parameter));
-    });
-  };
   return problem.launches.size() > 1 || std::ranges::any_of(launch.sources, is_in_options) ||
-         reads(launch.subgroup_size) || std::ranges::any_of(launch.local, reads) ||
-         std::ranges::any_of(launch.groups, reads) ||
+         is_filled_into(launch.entry) || std::ranges::any_of(sizes, is_in) ||
          std::ranges::any_of(launch.defines,
-                             [&](const auto& define) { return reads(define.second); }) ||
+                             [&](const auto& define) { return is_in(&define.second); }) ||
          std::ranges::any_of(problem.arguments, reads, &Argument::value) ||
          std::ranges::any_of(problem.arguments, reads, &Argument::length) ||
          std::ranges::any_of(problem.arguments, reads, &Argument::kernel_length) ||
@@ -155,12 +196,15 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
     }
     HONE_ASSIGN_OR_RETURN(PlannedLaunch launch, LowerLaunch(spec, api, variables, config, count));
     if (std::ranges::min(launch.groups) == 0) continue;
+    const std::vector<const Expression*> sizes = spec.Sizes();
     for (const auto& [name, value] : config) {
-      if (!MattersElsewhere(problem, name)) launch.kernel_only.push_back(name);
+      if (!MattersElsewhere(problem, sizes, name)) launch.kernel_only.push_back(name);
     }
-    launch.arguments = ArgumentsOf(spec, problem, &specs == &problem.reference);
-    launch.declared.reserve(launch.arguments.size());
-    for (const size_t position : launch.arguments) {
+    const std::vector<Passed> passed = ArgumentsOf(spec, problem, &specs == &problem.reference);
+    launch.arguments.reserve(passed.size());
+    launch.declared.reserve(passed.size());
+    for (const auto& [position, as_tensor_map] : passed) {
+      launch.arguments.push_back(position);
       const Argument* argument = &problem.arguments[position];
       Argument own;
       // A reference sees no parameters, so it gets the argument's own type and length.
@@ -174,6 +218,9 @@ absl::StatusOr<Plan> LowerAll(const Problem& problem, const std::vector<LaunchSp
       HONE_ASSIGN_OR_RETURN(plan.arguments[position],
                             LowerArgument(*argument, type, variables, count));
       launch.declared.push_back(Declare(*argument, type));
+      if (as_tensor_map == nullptr) continue;
+      HONE_ASSIGN_OR_RETURN(launch.declared.back().tensor_map,
+                            LowerTensorMap(*as_tensor_map, variables, count));
     }
     plan.launches.push_back(std::move(launch));
   }

@@ -26,6 +26,8 @@ struct PlannedLaunch {
   std::vector<size_t> arguments;           // Positions in Problem::arguments.
   std::vector<DeclaredArgument> declared;  // One for each of those.
   bool timed = true;
+  std::array<uint32_t, 3> cluster = {1, 1, 1};
+  bool cooperative = false;
 };
 
 // One configuration at one shape, with no expression left in it.

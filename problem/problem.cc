@@ -7,6 +7,20 @@
 
 namespace hone {
 
+std::vector<const Expression*> LaunchSpec::Sizes() const {
+  std::vector<const Expression*> sizes;
+  const auto add = [&](const std::vector<Expression>& axes) {
+    for (const Expression& size : axes) sizes.push_back(&size);
+  };
+  for (const auto* axes : {&local, &groups, &cluster}) add(*axes);
+  if (subgroup_size) sizes.push_back(&*subgroup_size);
+  for (const auto& [name, map] : tensor_maps) {
+    for (const auto* axes : {&map.size, &map.strides, &map.box}) add(*axes);
+    if (map.swizzle_bytes) sizes.push_back(&*map.swizzle_bytes);
+  }
+  return sizes;
+}
+
 const Argument* Problem::FindArgument(std::string_view argument) const {
   const auto found = std::ranges::find(arguments, argument, &Argument::name);
   return found == arguments.end() ? nullptr : &*found;
@@ -71,7 +85,8 @@ Bindings Constants(const Bindings& shape, const DeviceFacts& device) {
                     {"subgroup_size", device.subgroup_size},
                     {"min_subgroup_size", device.min_subgroup_size},
                     {"max_subgroup_size", device.max_subgroup_size},
-                    {"compute_units", device.compute_units}});
+                    {"compute_units", device.compute_units},
+                    {"dynamic_local_memory_bytes", device.dynamic_local_memory_bytes}});
   return constants;
 }
 

@@ -38,7 +38,7 @@ enum class Access : uint8_t {
   kWrite,  // Every element must be written.
   kReadWrite,
   kScratch,  // Passes data between launches. Starts undefined, and is never compared.
-  kLocal,    // An OpenCL __local argument.
+  kLocal,    // An OpenCL __local argument, or CUDA's dynamic shared memory.
   kSampler,
   // A buffer of records. Each field is an input or output of its own, named "buffer.field", which
   // launches do not take.
@@ -108,9 +108,18 @@ struct Source {
   std::vector<std::string> options;
 };
 
+// A buffer as a CUDA kernel's CUtensorMap. TensorMap says what the parts mean.
+struct TensorMapSpec {
+  std::string buffer;
+  std::vector<Expression> size;
+  std::vector<Expression> strides;  // None if there are no gaps.
+  std::vector<Expression> box;
+  std::optional<Expression> swizzle_bytes;
+};
+
 struct LaunchSpec {
   std::map<Api, Source> sources;
-  std::string entry;
+  std::string entry;               // {NAME} stands for a parameter's value.
   std::vector<Expression> local;   // The workgroup size, in one to three dimensions.
   std::vector<Expression> groups;  // The number of workgroups.
   std::optional<Expression> when;
@@ -120,6 +129,15 @@ struct LaunchSpec {
   std::optional<std::vector<std::string>> arguments;
   std::string origin;
   bool timed = true;  // If not, it only finishes the result, and follows all that are.
+
+  // For CUDA only.
+  std::vector<Expression> cluster;  // In workgroups.
+  bool cooperative = false;
+  // A launch passes each in place of the argument of its name, or where `arguments` names it.
+  std::map<std::string, TensorMapSpec> tensor_maps;
+
+  // All that gives its geometry: the sizes of workgroups, grid, cluster, subgroups and tensor maps.
+  std::vector<const Expression*> Sizes() const;
 };
 
 // A kernel problem as plain data, so that it can travel to other processes.
@@ -159,6 +177,7 @@ struct DeviceFacts {
   uint64_t min_subgroup_size = 32;
   uint64_t max_subgroup_size = 32;
   uint64_t compute_units = 0;
+  uint64_t dynamic_local_memory_bytes = 49152;
 };
 
 // All that expressions can read besides the parameters.

@@ -28,6 +28,15 @@ void AddLaunches(const std::vector<LaunchSpec>& launches, Api api, Fingerprinter
     for (const auto& [name, value] : launch.defines) fingerprint.Add(name).Add(value.text());
     fingerprint.Add(launch.arguments ? absl::StrJoin(*launch.arguments, "\n") : "*");
     if (!launch.timed) fingerprint.Add("untimed");
+    if (launch.cooperative) fingerprint.Add("cooperative");
+    for (const Expression& size : launch.cluster) fingerprint.Add("cluster").Add(size.text());
+    for (const auto& [name, map] : launch.tensor_maps) {
+      fingerprint.Add(name).Add(map.buffer).Add(Text(map.swizzle_bytes));
+      for (const auto* axes : {&map.size, &map.strides, &map.box}) {
+        for (const Expression& size : *axes) fingerprint.Add(size.text());
+        fingerprint.Add("end");
+      }
+    }
   }
 }
 
@@ -43,9 +52,9 @@ void AddOptionalParts(const Argument& argument, Fingerprinter& fingerprint) {
   AddIfSet("type", argument.kernel_type, fingerprint);
   AddIfSet("length", argument.kernel_length, fingerprint);
   if (argument.lanes != 1) fingerprint.Add(absl::StrCat("lanes ", argument.lanes));
-  const auto& [set, number, by_address] = argument.binding;
-  if (set || number || by_address || argument.image || argument.access == Access::kSampler ||
-      !argument.record.fields.empty()) {
+  const auto& [set, number, by_address, is_symbol] = argument.binding;
+  if (set || number || by_address || is_symbol || argument.image ||
+      argument.access == Access::kSampler || !argument.record.fields.empty()) {
     DeclaredArgument declared = Declare(argument, argument.type);
     declared.reinterpret = false;
     fingerprint.Add(FingerprintOf({&declared, 1}));

@@ -56,8 +56,8 @@ bool IsRawStringWrapper(std::string_view line) {
 
 class IncludeExpander {
  public:
-  IncludeExpander(const FileReader& read, std::vector<fs::path> folders)
-      : read_(read), folders_(std::move(folders)) {}
+  IncludeExpander(const FileReader& read, std::vector<fs::path> folders, bool has_system_headers)
+      : read_(read), folders_(std::move(folders)), has_system_headers_(has_system_headers) {}
 
   // Appends one of several files. Its #version, which must come first, moves to the top.
   absl::Status ExpandPart(const fs::path& file, std::string_view bytes) {
@@ -170,6 +170,10 @@ class IncludeExpander {
       code_ += LineDirective(1, file);
       return Expand(file, *bytes);
     }
+    if (has_system_headers_) {
+      absl::StrAppend(&code_, "#include <", name, ">\n");
+      return absl::OkStatus();
+    }
     absl::StrAppend(&code_, "#error cannot find the include \"", absl::Utf8SafeCEscape(name),
                     "\"\n");
     return absl::OkStatus();
@@ -177,6 +181,7 @@ class IncludeExpander {
 
   const FileReader& read_;
   const std::vector<fs::path> folders_;
+  const bool has_system_headers_;
   std::vector<OpenFile> open_;
   std::map<fs::path, size_t> numbers_;
   int includes_ = 0;
@@ -240,13 +245,14 @@ std::optional<Api> ApiOfSource(const fs::path& file) {
 }
 
 absl::StatusOr<Source> ReadSource(const fs::path& folder, const std::string& name,
-                                  const std::vector<std::string>& options, const FileReader& read) {
-  return ReadSources(folder, {name}, options, read);
+                                  const std::vector<std::string>& options, const FileReader& read,
+                                  std::optional<Api> api) {
+  return ReadSources(folder, {name}, options, read, api);
 }
 
 absl::StatusOr<Source> ReadSources(const fs::path& folder, const std::vector<std::string>& names,
-                                   const std::vector<std::string>& options,
-                                   const FileReader& read) {
+                                   const std::vector<std::string>& options, const FileReader& read,
+                                   std::optional<Api> api) {
   if (names.empty()) return absl::InvalidArgumentError("a source needs a file");
   if (names.size() > kMaxFiles) {
     return absl::InvalidArgumentError(
@@ -254,18 +260,20 @@ absl::StatusOr<Source> ReadSources(const fs::path& folder, const std::vector<std
   }
   Source source = {.name = fs::path(names.back()).filename().string(), .options = options};
   HONE_ASSIGN_OR_RETURN(std::vector<fs::path> folders, TakeIncludeFolders(folder, source.options));
-  IncludeExpander expander(read, std::move(folders));
+  if (!api) api = ApiOfSource(names.back());
+  IncludeExpander expander(read, std::move(folders), api && TraitsOf(*api).has_system_headers);
   for (const std::string& name : names) {
     const fs::path file = (folder / name).lexically_normal();
     HONE_ASSIGN_OR_RETURN(std::string bytes, read(file, kMaxSourceBytes));
-    if (!IsSpirv(bytes)) {
+    if (!IsBinary(bytes)) {
       HONE_RETURN_IF_ERROR(names.size() == 1 ? expander.Expand(file, bytes)
                                              : expander.ExpandPart(file, bytes));
     } else if (names.size() == 1) {
       expander.code() = std::move(bytes);
     } else {
       return absl::InvalidArgumentError(
-          absl::StrCat(name, " is SPIR-V, which cannot be joined with other files; give it alone"));
+          absl::StrCat(name, " is ", IsSpirv(bytes) ? "SPIR-V" : "a binary",
+                       ", which cannot be joined with other files; give it alone"));
     }
   }
   source.code = Share(std::move(expander.code()));

@@ -28,21 +28,22 @@ absl::StatusOr<std::string> ReadProblemText(const std::filesystem::path& path,
 // By the ending of the file's name.
 std::optional<Api> ApiOfSource(const std::filesystem::path& file);
 
-// Reads OpenCL C, GLSL, HLSL or SPIR-V, with every #include replaced by its file. That way the
+// Reads a kernel's text or binary, with every #include replaced by its file. That way the
 // fingerprint covers the includes, and so do drivers' own caches, which may overlook them.
 //
 // Includes are looked for beside the including file, and then in the folders of the -I options,
 // which are relative to `folder` as `name` is. The result keeps the other options. Options are
-// split into words as a shell splits them.
+// split into words as a shell splits them. An include that is not found is left to the compiler, if
+// that has headers of its own. Without `api`, the ending of the file's name tells it.
 absl::StatusOr<Source> ReadSource(const std::filesystem::path& folder, const std::string& name,
                                   const std::vector<std::string>& options,
-                                  const FileReader& read = ReadFile);
+                                  const FileReader& read = ReadFile, std::optional<Api> api = {});
 
 // The same for files that are compiled as one text, in this order. The last one names the source.
 absl::StatusOr<Source> ReadSources(const std::filesystem::path& folder,
                                    const std::vector<std::string>& names,
                                    const std::vector<std::string>& options,
-                                   const FileReader& read = ReadFile);
+                                   const FileReader& read = ReadFile, std::optional<Api> api = {});
 
 }  // namespace hone
 

@@ -33,8 +33,49 @@ absl::Status CheckCounts(const Problem& problem) {
   return status;
 }
 
-absl::Status CheckLaunch(const LaunchSpec& launch, const NameList& arguments, const NameList& known,
-                         const Scopes& scopes) {
+absl::Status CheckTensorMap(const Problem& problem, const LaunchSpec& launch,
+                            const std::string& name, const TensorMapSpec& map) {
+  constexpr size_t kMostAxes = 5;
+  const auto refuse = [&](const auto&... cause) {
+    return Invalid(launch.origin, "tensor map ", name, ": ", cause...);
+  };
+  const Argument* buffer = problem.FindArgument(map.buffer);
+  if (buffer == nullptr || buffer->image || !buffer->record.fields.empty() ||
+      (!buffer->is_input() && !buffer->is_output() && buffer->access != Access::kScratch)) {
+    return refuse(map.buffer, " is no buffer of numbers; name one with of = \"NAME\"");
+  }
+  if (map.size.empty() || map.size.size() > kMostAxes || map.box.size() != map.size.size()) {
+    return refuse("size and box need the same number of expressions, from 1 to ", kMostAxes);
+  }
+  if (!map.strides.empty() && map.strides.size() + 1 != map.size.size()) {
+    return refuse("strides needs one expression for each axis but the first");
+  }
+  if (launch.arguments ? Contains(*launch.arguments, name) : name == map.buffer) {
+    return absl::OkStatus();
+  }
+  return refuse("the launch never passes it; list it in the launch's arguments");
+}
+
+absl::Status CheckCudaParts(const Problem& problem, const LaunchSpec& launch) {
+  if (launch.cluster.empty() && !launch.cooperative && launch.tensor_maps.empty()) {
+    return absl::OkStatus();
+  }
+  if (launch.sources.size() != launch.sources.count(Api::kCuda)) {
+    return Invalid(launch.origin,
+                   "only CUDA has cluster, cooperative and tensor_maps; give the other APIs' "
+                   "sources a problem file of their own");
+  }
+  if (launch.cluster.size() > 3) return Invalid(launch.origin, "a cluster has up to three sizes");
+  HONE_RETURN_IF_ERROR(
+      CheckCount(launch.origin, "tensor maps", launch.tensor_maps.size(), kMaxArguments));
+  for (const auto& [name, map] : launch.tensor_maps) {
+    HONE_RETURN_IF_ERROR(CheckTensorMap(problem, launch, name, map));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLaunch(const Problem& problem, const LaunchSpec& launch,
+                         const NameList& arguments, const NameList& known, const Scopes& scopes) {
   if (launch.sources.empty()) return Invalid(launch.origin, "a launch needs a source");
   HONE_RETURN_IF_ERROR(CheckCount(launch.origin, "defines", launch.defines.size(), kMaxDefines));
   if (launch.arguments) {
@@ -50,16 +91,16 @@ absl::Status CheckLaunch(const LaunchSpec& launch, const NameList& arguments, co
     if (sizes->empty() || sizes->size() > 3) {
       return Invalid(launch.origin, "local and groups each need one to three expressions");
     }
-    for (const Expression& size : *sizes) HONE_RETURN_IF_ERROR(CheckFixed(size, known, scopes));
   }
-  for (const auto* expression : {&launch.when, &launch.subgroup_size}) {
-    if (*expression) HONE_RETURN_IF_ERROR(CheckFixed(**expression, known, scopes));
-  }
+  HONE_RETURN_IF_ERROR(CheckCudaParts(problem, launch));
+  for (const Expression* size : launch.Sizes())
+    HONE_RETURN_IF_ERROR(CheckFixed(*size, known, scopes));
+  if (launch.when) HONE_RETURN_IF_ERROR(CheckFixed(*launch.when, known, scopes));
   for (const auto& [name, value] : launch.defines) {
     HONE_RETURN_IF_ERROR(CheckFixed(value, known, scopes));
   }
   for (const std::string& name : launch.arguments.value_or(NameList())) {
-    if (!Contains(arguments, name)) {
+    if (!Contains(arguments, name) && !launch.tensor_maps.contains(name)) {
       return Invalid(launch.origin, "unknown argument ", name, Suggestion(name, arguments));
     }
   }
@@ -144,10 +185,10 @@ absl::Status Validate(const Problem& problem) {
   // A problem with no launch is a space alone, which can be counted.
   if (problem.launches.empty()) return absl::OkStatus();
   for (const LaunchSpec& launch : problem.launches) {
-    HONE_RETURN_IF_ERROR(CheckLaunch(launch, arguments, scopes.all, scopes));
+    HONE_RETURN_IF_ERROR(CheckLaunch(problem, launch, arguments, scopes.all, scopes));
   }
   for (const LaunchSpec& launch : problem.reference) {
-    HONE_RETURN_IF_ERROR(CheckLaunch(launch, arguments, scopes.constants, scopes));
+    HONE_RETURN_IF_ERROR(CheckLaunch(problem, launch, arguments, scopes.constants, scopes));
   }
   if (!problem.launches.front().timed ||
       !std::ranges::is_partitioned(problem.launches, &LaunchSpec::timed)) {

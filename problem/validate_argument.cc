@@ -32,6 +32,9 @@ class ArgumentChecker {
         Declare(argument_, argument_.type).kind != DeclaredArgument::Kind::kBuffer) {
       return Refuse("only a buffer has an address");
     }
+    if (argument_.binding.is_symbol && !CanBeSymbol()) {
+      return Refuse("a symbol is one number, or a buffer with access = \"read\"");
+    }
     if (argument_.access == Access::kScalar) return CheckScalar();
     HONE_RETURN_IF_ERROR(CheckContents());
     if (argument_.access == Access::kSampler) return absl::OkStatus();
@@ -44,6 +47,16 @@ class ArgumentChecker {
   template <typename... Parts>
   absl::Status Refuse(const Parts&... cause) const {
     return Invalid(argument_.origin, "argument ", argument_.name, ": ", cause...);
+  }
+
+  bool CanBeSymbol() const {
+    if (argument_.access == Access::kScalar) return WholeName(argument_.name) == argument_.name;
+    if (argument_.access != Access::kRecords) {
+      return argument_.access == Access::kRead && !argument_.image;
+    }
+    return std::ranges::none_of(problem_.arguments, [&](const Argument& field) {
+      return field.is_output() && problem_.RecordsOf(field) == &argument_;
+    });
   }
 
   absl::Status CheckComparison() const {

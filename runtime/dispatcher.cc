@@ -79,7 +79,8 @@ absl::Status CheckSize(const Problem& problem) {
   const auto too_long = [&](const LaunchSpec& launch) {
     if (!launch.arguments) return false;
     size_t count = 0;
-    for (const std::string& name : *launch.arguments) count += problem.PositionsOf(name).size();
+    for (const std::string& name : *launch.arguments)
+      count += std::max<size_t>(1, problem.PositionsOf(name).size());
     return count > kMostArguments;
   };
   if (!problem.launches.empty() && problem.launches.size() <= kMostLaunches &&
@@ -140,7 +141,8 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(Problem problem, 
 
 Dispatcher::Dispatcher(std::unique_ptr<const Problem> problem, Device& device, CallForm form,
                        DispatchOptions options)
-    : rank_(form.rank()),
+    : has_null_stream_(TraitsOf(device.info().adapter.api).has_null_stream),
+      rank_(form.rank()),
       argument_count_(problem->arguments.size()),
       row_words_(Row::Words(argument_count_, problem->launches.size())),
       table_(rank_, row_words_, options.shapes_kept),
@@ -153,8 +155,8 @@ Dispatcher::~Dispatcher() = default;
 
 absl::Status Dispatcher::Launch(Stream stream, absl::Span<const int64_t> shape,
                                 absl::Span<const KernelArgument> arguments) {
-  if (shape.size() != rank_ || arguments.size() != form_.argument_count() ||
-      stream.handle == nullptr) [[unlikely]] {
+  if (shape.size() != rank_ || arguments.size() != form_.argument_count() || !CanEnqueueOn(stream))
+      [[unlikely]] {
     return LaunchSteps(stream, shape, arguments);
   }
   // The plain case checks and binds in one pass, straight from the table.
@@ -176,14 +178,15 @@ absl::Status Dispatcher::Launch(Stream stream, absl::Span<const int64_t> shape,
 
 absl::Status Dispatcher::LaunchSteps(Stream stream, absl::Span<const int64_t> shape,
                                      absl::Span<const KernelArgument> arguments) {
-  if (stream.handle == nullptr && !stream.is_blocking()) {
+  if (!CanEnqueueOn(stream) && !stream.is_blocking()) {
     return absl::InvalidArgumentError(
         absl::StrCat(problem_->name, ": the stream is null; pass a queue or a command buffer, or ",
                      "Stream::Blocking() to run the call and wait for it"));
   }
   Row row;
   if (shape.size() != rank_ || !table_.Find(shape, {row.words(), row_words_})) {
-    HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, row));
+    const bool is_capturing = !stream.is_blocking() && device_.IsCapturing(stream.handle);
+    HONE_RETURN_IF_ERROR(router_->Resolve(shape, arguments, is_capturing, row));
   }
   HONE_RETURN_IF_ERROR(form_.Check(arguments, row.arguments()));
   const Route& route = row.route();
@@ -218,7 +221,7 @@ absl::Status Dispatcher::LaunchSteps(Stream stream, absl::Span<const int64_t> sh
 absl::StatusOr<Bindings> Dispatcher::Prepare(absl::Span<const int64_t> shape) {
   if (const Bindings* config = Find(shape)) return *config;
   Row row;
-  HONE_RETURN_IF_ERROR(router_->Resolve(shape, std::nullopt, row));
+  HONE_RETURN_IF_ERROR(router_->Resolve(shape, std::nullopt, /*is_capturing=*/false, row));
   return row.route().config;
 }
 

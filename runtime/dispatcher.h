@@ -22,7 +22,8 @@ class Router;
 
 // Where a call's launches go.
 struct Stream {
-  // A cl_command_queue, or a VkCommandBuffer that is being recorded. A call on a null one fails.
+  // A cl_command_queue, a VkCommandBuffer that is being recorded, or a CUstream or cudaStream_t.
+  // Only CUDA has a null stream, so elsewhere a call on one fails.
   Stream(void* handle) : handle(handle), lane(handle) {}
   // Command buffers that all go to one VkQueue may say so, and then share their scratch buffers.
   Stream(void* handle, const void* queue) : handle(handle), lane(queue) {}
@@ -90,6 +91,11 @@ class Dispatcher {
   [[gnu::noinline]] absl::Status LaunchSteps(Stream stream, absl::Span<const int64_t> shape,
                                              absl::Span<const KernelArgument> arguments);
 
+  bool CanEnqueueOn(Stream stream) const {
+    return stream.handle != nullptr || (has_null_stream_ && !stream.is_blocking());
+  }
+
+  const bool has_null_stream_;
   const size_t rank_;
   const size_t argument_count_;
   const size_t row_words_;

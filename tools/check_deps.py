@@ -26,8 +26,10 @@ NARROWER = {
 }
 # Only applications choose a backend, so that a program links just the GPU APIs that it names.
 # //backends/vulkan:shaders only compiles and reflects, and loads no driver.
-CONCRETE_BACKEND = re.compile(r"//backends/(opencl|vulkan)\b(?!:shaders)|@hone_")
-MAY_NAME_A_BACKEND = re.compile(r"//(backends/|bench\b|examples\b|tests\b)|//[^:]*(opencl|vulkan)[^:]*:|.*:.*(opencl|vulkan)")
+CONCRETE_BACKEND = re.compile(r"//backends/(cuda|opencl|vulkan)\b(?!:shaders)|@hone_")
+MAY_NAME_A_BACKEND = re.compile(
+    r"//(backends/|bench\b|examples\b|tests\b)|//[^:]*(cuda|opencl|vulkan)[^:]*:|.*:.*(cuda|opencl|vulkan)"
+)
 
 # Header prefixes, and the registry's targets for them.
 LIBRARIES = {
@@ -35,10 +37,12 @@ LIBRARIES = {
     "CLI/": ["@cli11//:cli11"],
     "Eigen/": ["@eigen//:eigen"],
     "benchmark/": ["@google_benchmark//:benchmark", "@google_benchmark//:benchmark_main"],
+    "cuda.h": ["@hone_cuda//:headers"],
     "gmock/": ["@googletest//:gtest"],
     "gtest/": ["@googletest//:gtest"],
     "mpi.h": ["@hone_mpi//:lib"],
     "nlohmann/": ["@nlohmann_json//:json"],
+    "nvrtc.h": ["@hone_cuda//:headers"],
     "png.h": ["@libpng//:libpng"],
     "re2/": ["@re2//:re2"],
     "shaderc/": ["@hone_shaderc//:lib"],

@@ -18,7 +18,9 @@ DeviceFacts FactsOf(const DeviceInfo& device) {
           .subgroup_size = device.limits.subgroup_size,
           .min_subgroup_size = device.limits.min_subgroup_size,
           .max_subgroup_size = device.limits.max_subgroup_size,
-          .compute_units = device.limits.compute_units};
+          .compute_units = device.limits.compute_units,
+          .dynamic_local_memory_bytes =
+              std::max(device.limits.local_memory_bytes, device.limits.dynamic_local_memory_bytes)};
 }
 
 KernelSource SourceOf(const PlannedLaunch& launch) {
@@ -28,7 +30,9 @@ KernelSource SourceOf(const PlannedLaunch& launch) {
                          .options = launch.source.options,
                          .local = launch.local,
                          .subgroup_size = launch.subgroup_size,
-                         .arguments = launch.declared};
+                         .arguments = launch.declared,
+                         .cluster = launch.cluster,
+                         .cooperative = launch.cooperative};
   for (const auto& [name, value] : launch.definitions) {
     const bool kernel_only =
         std::ranges::find(launch.kernel_only, name) != launch.kernel_only.end();
@@ -41,6 +45,9 @@ SourceKey KeyOf(const KernelSource& source) {
   Fingerprinter fingerprint;
   fingerprint.Add(source.entry).Add(absl::StrJoin(source.options, "\n"));
   fingerprint.Add(absl::StrCat(absl::StrJoin(source.local, " "), " ", source.subgroup_size));
+  if (source.cooperative || source.cluster != Dimensions{1, 1, 1}) {
+    fingerprint.Add(absl::StrCat(absl::StrJoin(source.cluster, " "), " ", source.cooperative));
+  }
   for (const Definition& definition : source.definitions) {
     fingerprint.Add(definition.name).Add(definition.value);
   }

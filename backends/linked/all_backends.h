@@ -7,10 +7,21 @@
 #include "hone/backends/opencl/opencl_backend.h"
 #include "hone/backends/vulkan/vulkan_backend.h"
 
+// A machine with no CUDA headers builds the rest.
+#ifdef HONE_HAS_CUDA
+#include "hone/backends/cuda/cuda_backend.h"
+#endif
+
 namespace hone {
 
-// Vulkan is first because it opens and compiles several times faster.
-inline std::vector<const Backend*> AllBackends() { return {&VulkanBackend(), &OpenClBackend()}; }
+// Vulkan is first because it opens and compiles several times faster than OpenCL.
+inline std::vector<const Backend*> AllBackends() {
+  std::vector<const Backend*> backends = {&VulkanBackend(), &OpenClBackend()};
+#ifdef HONE_HAS_CUDA
+  backends.push_back(&CudaBackend());
+#endif
+  return backends;
+}
 
 }  // namespace hone
 

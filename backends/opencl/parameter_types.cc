@@ -1,6 +1,5 @@
 #include "hone/backends/opencl/parameter_types.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -8,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "hone/backends/type_checks.h"
+#include "hone/backends/value_arguments.h"
 #include "hone/util/status_macros.h"
 #include "re2/re2.h"
 
@@ -23,12 +23,13 @@ bool CanBeAskedAbout(std::string_view type) {
   return type != "void" && RE2::FullMatch(type, *kName);
 }
 
-// The error names the whole argument, and not one of its numbers.
+std::string Spelling(const Parameter& parameter) {
+  return absl::StrCat(parameter.type, " ", parameter.name);
+}
+
 absl::Status Mismatch(const DeclaredArgument& given, const Parameter& parameter,
                       std::string_view cause) {
-  return ArgumentError(
-      {.name = std::string(WholeName(given.name))},
-      absl::StrCat("the kernel takes ", parameter.type, " ", parameter.name, cause));
+  return ParameterMismatch(given, Spelling(parameter), cause);
 }
 
 // The compiler's layout of the fields that `given` names. It has none if an answer is missing.
@@ -62,35 +63,6 @@ absl::Status MatchPointer(const DeclaredArgument& given, const Parameter& parame
   return CheckBufferType(given, {&taken, 1});
 }
 
-// The scalars "s.at[0]", "s.at[1]" and "s.id" make the fields "at" and "id". Those of a vector make
-// one with no name.
-RecordType FieldsOf(std::span<const DeclaredArgument> scalars) {
-  RecordType record;
-  for (const DeclaredArgument& scalar : scalars) {
-    std::string_view path = std::string_view(scalar.name).substr(WholeName(scalar.name).size());
-    absl::ConsumePrefix(&path, ".");
-    if (path.ends_with(']')) path = path.substr(0, path.rfind('['));
-    if (!record.fields.empty() && record.fields.back().name == path) {
-      ++record.fields.back().count;
-    } else {
-      record.fields.push_back({std::string(path), scalar.type});
-    }
-  }
-  return record;
-}
-
-// The compiler cannot list a struct's fields, but padding is always less than its alignment.
-std::optional<uint64_t> FirstByteWithNoField(RecordType layout, uint32_t alignment) {
-  std::ranges::sort(layout.fields, {}, &Field::offset);
-  layout.fields.push_back({.count = 0, .offset = layout.size});
-  uint64_t end = 0;
-  for (const Field& field : layout.fields) {
-    if (field.offset >= end + alignment) return end;
-    end = std::max(end, field.end());
-  }
-  return std::nullopt;
-}
-
 absl::Status MatchFields(std::span<const DeclaredArgument> given, TypeProbe& probe,
                          Parameter& parameter) {
   const RecordType fields = FieldsOf(given);
@@ -101,23 +73,8 @@ absl::Status MatchFields(std::span<const DeclaredArgument> given, TypeProbe& pro
     return Mismatch(given.front(), parameter, ", whose layout the driver does not tell");
   }
   parameter.size = layout.size;
-  for (size_t index = 0; index < layout.fields.size(); ++index) {
-    const Field& taken = layout.fields[index];
-    if (taken.count != fields.fields[index].count) {
-      return Mismatch(
-          given.front(), parameter,
-          absl::StrCat(is_struct ? ", where " : ", which", taken.name, " is ", TypeText(taken),
-                       ", but is given ", TypeText(fields.fields[index])));
-    }
-    for (uint32_t lane = 0; lane < taken.count; ++lane) {
-      HONE_RETURN_IF_ERROR(CheckScalarType(given[parameter.offsets.size()], taken.type));
-      parameter.offsets.push_back(taken.offset + (lane * SizeOf(taken.type)));
-    }
-  }
-  if (const auto gap = alignment == 0 ? std::nullopt : FirstByteWithNoField(layout, alignment)) {
-    return Mismatch(given.front(), parameter,
-                    absl::StrCat(", but is given no field for its byte ", *gap, "; list them all"));
-  }
+  HONE_ASSIGN_OR_RETURN(parameter.offsets,
+                        PlaceScalars(given, layout, alignment, Spelling(parameter)));
   return absl::OkStatus();
 }
 

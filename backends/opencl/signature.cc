@@ -9,6 +9,7 @@
 #include "hone/backends/checks.h"
 #include "hone/backends/opencl/handles.h"
 #include "hone/backends/opencl/parameter_types.h"
+#include "hone/backends/value_arguments.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
 
@@ -42,33 +43,15 @@ Parameter ReadParameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
-// The arguments at the start of `rest` that are the numbers of one vector or struct, or else the
-// first alone.
-std::span<const DeclaredArgument> FirstWhole(std::span<const DeclaredArgument> rest) {
-  const std::string_view whole = WholeName(rest.front().name);
-  size_t count = 0;
-  // A launch may take the same vector twice in a row.
-  while (count < rest.size() && rest[count].kind == Kind::kScalar &&
-         WholeName(rest[count].name) == whole && rest[count].name != whole &&
-         (count == 0 || rest[count].name != rest.front().name)) {
-    ++count;
-  }
-  return rest.first(std::max<size_t>(count, 1));
-}
-
-absl::Status WrongCount(size_t taken, size_t given) {
-  return absl::InvalidArgumentError(
-      absl::StrCat("the kernel takes ", taken, " arguments but is given ", given));
-}
-
 absl::Status MatchAll(std::span<const DeclaredArgument> declared, TypeProbe& probe,
                       std::vector<Parameter>& parameters) {
-  std::vector<std::span<const DeclaredArgument>> wholes;
-  const bool is_one_each = declared.size() == parameters.size();
-  for (auto rest = declared; !rest.empty(); rest = rest.subspan(wholes.back().size())) {
-    wholes.push_back(is_one_each ? rest.first(1) : FirstWhole(rest));
+  std::vector<WholeArgument> wholes = WholeArguments(declared);
+  if (declared.size() == parameters.size()) {
+    wholes.clear();
+    for (const DeclaredArgument& argument : declared) wholes.emplace_back(&argument, 1);
   }
-  if (wholes.size() != parameters.size()) return WrongCount(parameters.size(), wholes.size());
+  if (wholes.size() != parameters.size())
+    return WrongArgumentCount(parameters.size(), wholes.size());
   absl::Status status;
   for (size_t index = 0; index < wholes.size(); ++index) {
     status.Update(MatchParameter(wholes[index], probe, parameters[index]));
@@ -111,7 +94,8 @@ Signature::Signature(std::vector<Parameter> parameters) : parameters_(std::move(
 
 absl::Status Signature::Check(std::span<const KernelArgument> arguments,
                               uint64_t view_alignment) const {
-  if (arguments.size() != argument_count_) return WrongCount(argument_count_, arguments.size());
+  if (arguments.size() != argument_count_)
+    return WrongArgumentCount(argument_count_, arguments.size());
   size_t position = 0;
   for (const Parameter& parameter : parameters_) {
     for (const KernelArgument& argument : arguments.subspan(position, parameter.argument_count())) {

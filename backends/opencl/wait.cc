@@ -5,11 +5,11 @@
 #include <memory>
 
 #include "absl/status/status.h"
-#include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "hone/backends/device_health.h"
 #include "hone/backends/opencl/cl.h"
 #include "hone/backends/opencl/handles.h"
+#include "hone/backends/polling.h"
 #include "hone/util/awake_clock.h"
 
 namespace hone::opencl {
@@ -29,8 +29,6 @@ std::future<void> Completion(cl_event event) {
 }  // namespace
 
 absl::Status Wait(cl_event event, absl::Duration timeout, WaitStyle style) {
-  // Past this, a sleep of a fiftieth of the time so far is long enough for the system to honour.
-  constexpr absl::Duration kSpin = absl::Milliseconds(3);
   // Bounds the delay where a driver makes no callback for a command that failed.
   constexpr absl::Duration kLongestSleep = absl::Milliseconds(20);
 
@@ -46,11 +44,10 @@ absl::Status Wait(cl_event event, absl::Duration timeout, WaitStyle style) {
     }
     const absl::Duration elapsed = clock.Elapsed();
     if (elapsed >= timeout) return TimedOut(timeout);
-    const absl::Duration longest = std::min(kLongestSleep, timeout - elapsed);
     if (completion.valid()) {
-      completion.wait_for(absl::ToChronoNanoseconds(longest));
-    } else if (elapsed > kSpin) {
-      absl::SleepFor(std::min(elapsed / 50, longest));
+      completion.wait_for(absl::ToChronoNanoseconds(std::min(kLongestSleep, timeout - elapsed)));
+    } else {
+      PauseBeforePolling(elapsed, timeout);
     }
   }
 }

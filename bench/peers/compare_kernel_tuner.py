@@ -6,64 +6,25 @@ verifies every trial, and Kernel Tuner verifies none.
 """
 
 import argparse
-import contextlib
 import importlib.metadata
 import json
 import math
-import os
-import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import kernel_tuner_gemm as gemm
-
-CACHES = ["CUDA_CACHE_PATH", "__GL_SHADER_DISK_CACHE_PATH", "POCL_CACHE_DIR", "MESA_SHADER_CACHE_DIR", "HONE_CACHE_DIR"]
-GOOD_ENOUGH = 1.05
-
-
-@dataclass
-class Trial:
-    config: gemm.Config
-    time_ms: float
-    seconds: float
-
-
-@contextlib.contextmanager
-def cold_environment() -> Iterator[dict[str, str]]:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = {name: tempfile.mkdtemp(dir=folder) for name in CACHES}
-        yield {**os.environ, **paths, "PYOPENCL_NO_CACHE": "1"}
+from gemm_problem import UNSPLIT, Config
+from race import GOOD_ENOUGH, Trial, cold_environment, gemm_arguments, picks, tune
 
 
 def run_hone(options: argparse.Namespace, api: str, strategy: str, seconds: float, seed: int) -> list[Trial]:
-    size = options.size
-    command = [options.bench, "tune", "gemm", "--json", f"--shape=m={size},n={size},k={size}", f"--device={api}:0"]
-    # A limit keeps it from stopping at convergence. Like its peer, it is interrupted when the time is up.
-    command += [f"--strategy={strategy}", "--max-time=1h", f"--seed={seed}"]
-    with cold_environment() as environment:
-        start = time.time()
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-            time.sleep(seconds)
-            process.send_signal(signal.SIGINT)
-            result = json.loads(process.communicate()[0])
-    # hone's own clock starts a few milliseconds into its process.
-    lag = result["started_unix_s"] - start
-    print(f"  hone {api} on {result['device']['name']}", flush=True)
-    return [
-        Trial(
-            {name: value for name, value in trial["config"].items() if name not in gemm.UNSPLIT},
-            trial["time_ms"],
-            trial["elapsed_s"] + lag,
-        )
-        for trial in result["trials"]
-        if trial["status"] == "ok" and trial["elapsed_s"] + lag <= seconds
-    ]
+    trials = tune(options.bench, gemm_arguments(options.size), api, strategy, seconds, seed)
+    for trial in trials:
+        trial.config = {name: value for name, value in trial.config.items() if name not in UNSPLIT}
+    return trials
 
 
 def run_kernel_tuner(size: int, strategy: str, seconds: float) -> list[Trial]:
@@ -78,15 +39,6 @@ def run_kernel_tuner(size: int, strategy: str, seconds: float) -> list[Trial]:
     return [Trial(trial["config"], trial["time_ms"], trial["at"] - start) for trial in trials]
 
 
-def picks(trials: list[Trial]) -> list[Trial]:
-    """The trials that were the tool's best so far, by its own times."""
-    leaders: list[Trial] = []
-    for trial in trials:
-        if not leaders or trial.time_ms < leaders[-1].time_ms:
-            leaders.append(trial)
-    return leaders
-
-
 def race(options: argparse.Namespace) -> None:
     runs: dict[str, list[list[Trial]]] = {name: [] for name in ["hone", *options.strategies]}
     for seed in range(options.runs):
@@ -97,7 +49,7 @@ def race(options: argparse.Namespace) -> None:
         options.save.write_text(json.dumps(runs, default=vars))
 
     # Picks that are far behind by their own tool's clock are not worth a compile.
-    contenders: dict[str, gemm.Config] = {}
+    contenders: dict[str, Config] = {}
     for tool_runs in runs.values():
         own_best = min((trial.time_ms for trials in tool_runs for trial in trials), default=0)
         for pick in (pick for trials in tool_runs for pick in picks(trials)):

@@ -5,43 +5,20 @@ Run as a program, it makes one search and prints a JSON line per trial.
 
 import argparse
 import json
-import re
 import statistics
-import sys
 import time
-import tomllib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
+from gemm_problem import LAUNCH, PARAMETERS, UNSPLIT, Config, evaluate, kernel_tuner_arguments, matrices, source
+from race import hide_packages
 
-GEMM = Path(__file__).resolve().parents[2] / "kernels/gemm"
-PROBLEM = tomllib.loads((GEMM / "gemm.toml").read_text())
-# The launch of a configuration that does not split k. The shapes compared here have no other.
-LAUNCH = next(launch for launch in PROBLEM["launch"] if "c" in launch["arguments"] and launch["entry"] == "gemm")
-UNSPLIT = {"SPLIT_K": 1, "IN_PLACE": 0}
 FLUSH_BYTES = 128 << 20
-
-Config = dict[str, int]
-
-
-def source(path: Path = GEMM / "gemm.cl") -> str:
-    return re.sub(r'#include "(.+)"', lambda match: source(path.parent / match[1]), path.read_text())
-
-
-def evaluate(expression: str, config: Config, size: int) -> int:
-    """The problem file's expressions are Python, and the file is the project's own."""
-    names = {**UNSPLIT, **config, "m": size, "n": size, "k": size, "ceil_div": lambda a, b: -(-a // b)}
-    return int(eval(expression, names))
 
 
 def first_device() -> Any:
     return cl.get_platforms()[0].get_devices()[0]
-
-
-def matrices(size: int) -> list[Any]:
-    return list(np.random.default_rng(0).random((3, size, size), dtype=np.float32) * 2 - 1)
 
 
 class Timer:
@@ -73,39 +50,14 @@ class Timer:
         return [statistics.median(column) for column in zip(*samples[1:], strict=True)]
 
 
-def restrictions(size: int, device: Any) -> list[str]:
-    """The constraints with the shape and the device filled in, which leaves some always true."""
-    constants = {**UNSPLIT, "m": size, "n": size, "k": size, "api": "opencl"}
-    constants["is_cpu"] = device.type == cl.device_type.CPU
-    constants["max_group_size"] = device.max_work_group_size
-    constants["local_memory_bytes"] = device.local_mem_size
-    texts = [text for text in PROBLEM["constraints"] if not re.search("|".join(UNSPLIT), text)]
-    # Kernel Tuner wants the workgroup size as a parameter. It adds no configuration.
-    texts = [text for text in texts if re.search("[A-Z]{4}", text)] + [f"block_size_x == {LAUNCH['local'][0]}"]
-    for name, value in constants.items():
-        texts = [re.sub(rf"\b{name}\b", repr(value), text) for text in texts]
-    # Without `or False` its rewriting of simple comparisons leaves this space empty.
-    return [f"({text}) or False" for text in texts]
-
-
-class HideCudaPackages:
-    """Kernel Tuner imports these if they are installed, which takes seconds and does nothing for OpenCL."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in ("torch", "cupy", "cuda", "botorch", "gpytorch"):
-            raise ModuleNotFoundError(name)
-
-
 def search(size: int, strategy: str, seconds: float) -> None:
-    sys.meta_path.insert(0, HideCudaPackages())
+    hide_packages("torch", "cupy", "cuda", "botorch", "gpytorch")
     import kernel_tuner
     from kernel_tuner.observers.observer import BenchmarkObserver
 
-    parameters = {name: values for name, values in PROBLEM["parameters"].items() if name not in UNSPLIT}
-
     class Reporter(BenchmarkObserver):  # type: ignore[misc]
         def register_configuration(self, params: Config) -> None:
-            self.config = {name: int(params[name]) for name in parameters}
+            self.config = {name: int(params[name]) for name in PARAMETERS}
             self.times: list[float] = []
 
         def after_finish(self) -> None:
@@ -116,27 +68,20 @@ def search(size: int, strategy: str, seconds: float) -> None:
             print(json.dumps(trial), flush=True)
             return {}
 
-    def computed(expression: str) -> Any:
-        return lambda config: evaluate(expression, config, size)
-
-    defines = {name: computed(name) for name in [*parameters, *UNSPLIT]}
-    defines.update({name: computed(text) for name, text in LAUNCH["defines"].items()})
+    device = first_device()
+    facts = {
+        "api": "opencl",
+        "is_cpu": device.type == cl.device_type.CPU,
+        "max_group_size": device.max_work_group_size,
+        "local_memory_bytes": device.local_mem_size,
+    }
     kernel_tuner.tune_kernel(
-        "gemm",
-        source(),
-        lambda config: tuple(evaluate(groups, config, size) for groups in LAUNCH["groups"]),
-        [*[np.int32(size)] * 3, *matrices(size)],
-        {**parameters, "block_size_x": [64, 128, 256, 512]},
-        grid_div_x=[],
-        grid_div_y=[],
-        grid_div_z=[],
-        restrictions=restrictions(size, first_device()),
-        defines=defines,
+        **kernel_tuner_arguments(size, facts),
+        kernel_source=source(),
         lang="OpenCL",
         observers=[Reporter()],
         strategy=strategy,
         strategy_options={"time_limit": seconds, "max_fevals": 5000},
-        quiet=True,
     )
 
 

@@ -183,8 +183,9 @@ class ArgumentReader {
     const Node* binding = table_.get("binding");
     if (binding == nullptr || !binding->is_string())
       return {WholeNumber("set"), WholeNumber("binding")};
-    Forbid("a buffer that is passed by its address", {"set"});
-    return {.by_address = reader_.Choice(binding, "binding", {"address"}) == 0};
+    Forbid("a symbol, or a buffer that is passed by its address,", {"set"});
+    const int choice = reader_.Choice(binding, "binding", {"address", "symbol"});
+    return {.by_address = choice == 0, .is_symbol = choice == 1};
   }
 
   TomlReader& reader_;

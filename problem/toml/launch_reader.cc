@@ -48,13 +48,23 @@ void ReadOverrides(TomlReader& reader, const toml::table& table, LaunchSpec& lau
   }
 }
 
+TensorMapSpec ReadTensorMap(TomlReader& reader, const std::string& name, const Node* node) {
+  const toml::table& table =
+      reader.Table(node, "a tensor map", {"of", "size", "strides", "box", "swizzle"});
+  return {.buffer = table.contains("of") ? reader.Text(table.get("of"), "of") : name,
+          .size = reader.Formulas(reader.Required(table, "size"), "size"),
+          .strides = reader.Formulas(table.get("strides"), "strides"),
+          .box = reader.Formulas(reader.Required(table, "box"), "box"),
+          .swizzle_bytes = reader.OptionalFormula(table, "swizzle")};
+}
+
 }  // namespace
 
 LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
-  const toml::table& table =
-      reader.Table(node, "a launch",
-                   {"source", "entry", "local", "groups", "when", "subgroup_size", "defines",
-                    "options", "arguments", "override", "ifdef", "timed"});
+  const toml::table& table = reader.Table(
+      node, "a launch",
+      {"source", "entry", "local", "groups", "when", "subgroup_size", "defines", "options",
+       "arguments", "override", "ifdef", "timed", "cluster", "cooperative", "tensor_maps"});
   LaunchSpec launch = {.entry = reader.Text(table.get("entry"), "entry"),
                        .origin = reader.Place(node)};
   const Node* sources = reader.Required(table, "source");
@@ -67,7 +77,7 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
     if (!reader.status().ok()) break;
     launch.sources[api] = reader.Take(
         source,
-        ReadSources(reader.folder(), reader.Texts(source, "source"), options, reader.files()));
+        ReadSources(reader.folder(), reader.Texts(source, "source"), options, reader.files(), api));
   }
   launch.local = reader.Formulas(reader.Required(table, "local"), "local");
   launch.groups = reader.Formulas(reader.Required(table, "groups"), "groups");
@@ -79,6 +89,11 @@ LaunchSpec ReadLaunch(TomlReader& reader, const Node* node) {
   if (table.contains("arguments"))
     launch.arguments = reader.Texts(table.get("arguments"), "arguments");
   launch.timed = reader.Flag(table.get("timed"), "timed").value_or(true);
+  launch.cluster = reader.Formulas(table.get("cluster"), "cluster");
+  launch.cooperative = reader.Flag(table.get("cooperative"), "cooperative").value_or(false);
+  for (const auto& [name, map] : Entries(reader.Table(table.get("tensor_maps"), "tensor_maps"))) {
+    launch.tensor_maps.emplace(name, ReadTensorMap(reader, name, map));
+  }
   ReadOverrides(reader, table, launch);
   return launch;
 }

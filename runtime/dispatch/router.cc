@@ -65,13 +65,14 @@ void Router::ReleaseKernels() {
 }
 
 absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& arguments,
-                             Row& row) {
+                             bool is_capturing, Row& row) {
   HONE_ASSIGN_OR_RETURN(Bindings named, form_.Shape(values));
   const CallShape shape = choices_.Describe(std::move(named));
   row = {};
   HONE_ASSIGN_OR_RETURN(const bool has_output, form_.Measure(shape.constants, row.arguments()));
   if (arguments) HONE_RETURN_IF_ERROR(form_.Check(*arguments, row.arguments()));
-  if (has_output) HONE_RETURN_IF_ERROR(HandleMiss(shape, arguments));
+  const bool defers_tuning = is_capturing && Tunes(options_.policy);
+  if (has_output && !defers_tuning) HONE_RETURN_IF_ERROR(HandleMiss(shape, arguments));
 
   const std::span words(row.words(),
                         Row::Words(problem_.arguments.size(), problem_.launches.size()));
@@ -86,7 +87,7 @@ absl::Status Router::Resolve(std::span<const int64_t> values, const Arguments& a
   } else {
     routes_.Fill({}, problem_.defaults, /*is_provisional=*/false, row);
   }
-  table_.Put(values, words);
+  if (!defers_tuning || !row.route().is_provisional) table_.Put(values, words);
   return absl::OkStatus();
 }
 

@@ -38,8 +38,10 @@ class Router {
 
   absl::Status LoadDecisions();
 
-  // Tunes if the policy says so. `arguments` are checked before that.
-  absl::Status Resolve(std::span<const int64_t> values, const Arguments& arguments, Row& row);
+  // Tunes if the policy says so. `arguments` are checked before that. A call that is being captured
+  // into a graph never tunes, and leaves that to the next call at its shape.
+  absl::Status Resolve(std::span<const int64_t> values, const Arguments& arguments,
+                       bool is_capturing, Row& row);
 
   void WaitForTuning() { searches_.Wait(); }
   void ReleaseKernels();

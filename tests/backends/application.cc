@@ -10,6 +10,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "gtest/gtest.h"
+#include "hone/backends/cuda/cuda_backend.h"
+#include "hone/backends/cuda/driver.h"
 #include "hone/backends/device.h"
 #include "hone/backends/device_info.h"
 #include "hone/backends/opencl/cl.h"
@@ -41,6 +43,33 @@ class OpenClApplication final : public Application {
  private:
   opencl::OwnedContext context_;
   opencl::OwnedQueue queue_;
+};
+
+class CudaApplication final : public Application {
+ public:
+  explicit CudaApplication(const DeviceInfo& info) : index_(info.index) {
+    driver_.cuDevicePrimaryCtxRetain(&context_, index_);
+    driver_.cuCtxPushCurrent(context_);
+    driver_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING);
+    // hone must cope with a thread that has no current context.
+    driver_.cuCtxPopCurrent(&context_);
+  }
+  ~CudaApplication() override {
+    driver_.cuStreamDestroy(stream_);
+    driver_.cuDevicePrimaryCtxRelease(index_);
+  }
+
+  absl::StatusOr<std::unique_ptr<Device>> Adopt() override {
+    return AdoptCudaDevice(context_, stream_);
+  }
+
+  void Submit(absl::FunctionRef<void(void*)> record) override { record(stream_); }
+
+ private:
+  const cuda::Driver& driver_ = *cuda::Driver::Load().value();
+  const int index_;
+  CUcontext context_ = nullptr;
+  CUstream stream_ = nullptr;
 };
 
 class VulkanApplication final : public Application {
@@ -112,6 +141,7 @@ class VulkanApplication final : public Application {
 std::unique_ptr<Application> Application::Start(Api api) {
   const DeviceInfo info = TestDeviceInfo(api).value_or(DeviceInfo());
   if (api == Api::kOpenCl) return std::make_unique<OpenClApplication>(info);
+  if (api == Api::kCuda) return std::make_unique<CudaApplication>(info);
   return std::make_unique<VulkanApplication>(info);
 }
 

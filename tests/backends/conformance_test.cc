@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -37,7 +38,7 @@ using enum absl::StatusCode;
 using testing::Each;
 using testing::ElementsAre;
 
-// Around a body that is both OpenCL C and GLSL, and sees `data`, `value`, `i` and `scratch`.
+// Around a body that is OpenCL C, GLSL and CUDA alike, and sees `data`, `value`, `i` and `scratch`.
 constexpr std::string_view kOpenClHead = R"(
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 __kernel void test(__global uint* data, uint value) {
@@ -57,6 +58,16 @@ shared uint scratch[SCRATCH];
 void main() {
   const uint i = gl_GlobalInvocationID.x + 10 * gl_GlobalInvocationID.y + 100 * gl_GlobalInvocationID.z;
 )";
+constexpr std::string_view kCudaHead = R"(
+#define BARRIER __syncthreads()
+#define ID(axis) (blockIdx.axis * blockDim.axis + threadIdx.axis)
+__global__ void test(uint* data, uint value) {
+#ifdef SCRATCH
+  __shared__ uint scratch[SCRATCH];
+#endif
+  const uint i = ID(x) + 10 * ID(y) + 100 * ID(z);
+)";
+constexpr std::array kHeads = {kOpenClHead, kGlslHead, kCudaHead};  // In the order of Api.
 
 constexpr std::string_view kAdd = "data[i] += value;";
 constexpr std::string_view kChurn = R"(
@@ -76,8 +87,10 @@ class ConformanceTest : public DeviceFixture,
 
   static KernelSource Source(std::string_view body, std::vector<Definition> definitions = {},
                              Dimensions local = {4, 1, 1}) {
-    return SourceOf(absl::StrCat(api() == Api::kOpenCl ? kOpenClHead : kGlslHead, body, "\n}\n"),
-                    std::move(definitions), local);
+    KernelSource source = SourceOf(absl::StrCat(kHeads[static_cast<size_t>(api())], body, "\n}\n"),
+                                   std::move(definitions), local);
+    if (api() == Api::kCuda) source.entry = "test";
+    return source;
   }
 
   const DeviceLimits& limits() const { return device_->info().limits; }
@@ -244,7 +257,9 @@ TEST_P(ConformanceTest, LocalMemoryWorksUpToTheLimitAndIsRefusedAbove) {
   const uint64_t most = limits().local_memory_bytes / sizeof(uint32_t);
   EXPECT_OK(run(most - 16));  // A driver may keep a few bytes for itself.
   EXPECT_THAT(Download(data), ElementsAre(3, 2, 1, 0));
-  EXPECT_THAT(run(most + 1), FailsWith("shared"));
+  const uint64_t most_of_any_kind =
+      std::max(most, limits().dynamic_local_memory_bytes / sizeof(uint32_t));
+  EXPECT_THAT(run(most_of_any_kind + 1), FailsWith("shared"));
 }
 
 TEST_P(ConformanceTest, EachTimerCoversOnlyItsOwnCommands) {
@@ -326,8 +341,8 @@ std::string NameOf(const testing::TestParamInfo<ConformanceTest::ParamType>& inf
                       std::get<bool>(info.param) ? "_adopted" : "_opened");
 }
 
-INSTANTIATE_TEST_SUITE_P(Devices, ConformanceTest, testing::Combine(EachApi(), testing::Bool()),
-                         NameOf);
+INSTANTIATE_TEST_SUITE_P(Devices, ConformanceTest,
+                         testing::Combine(EachApiAndCuda(), testing::Bool()), NameOf);
 
 class AdoptedDeviceTest : public ConformanceTest {};
 
@@ -342,7 +357,7 @@ TEST_P(AdoptedDeviceTest, ALaunchInTheApplicationsStreamEndsBeforeALaterRead) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Devices, AdoptedDeviceTest,
-                         testing::Combine(EachApi(), testing::Values(true)), NameOf);
+                         testing::Combine(EachApiAndCuda(), testing::Values(true)), NameOf);
 
 }  // namespace
 }  // namespace hone

@@ -153,7 +153,7 @@ TEST_P(KernelsTest, AWinnerForMaxThatDoesNotFitTop64IsNeverLaunchedForIt) {
   ExpectRight(kernels, top64);
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, KernelsTest, EachApi(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Apis, KernelsTest, EachApiAndCuda(), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace hone

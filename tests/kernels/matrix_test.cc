@@ -94,7 +94,7 @@ TEST_P(GemmTest, SplitProductsAreRightInPlaceAndInASecondPass) {
   ExpectRightForRandomConfig({33, 44, 516}, {{"SPLIT_K", 8}, {"IN_PLACE", 0}, {"UNROLL", 4}});
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, GemmTest, EachApi(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Apis, GemmTest, EachApiAndCuda(), testing::PrintToStringParamName());
 
 using ConvolutionTest = PlanFixture;
 
@@ -117,7 +117,8 @@ TEST_P(ConvolutionTest, StagedAndDirectPlansAreRightAtRaggedEdges) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, ConvolutionTest, EachApi(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Apis, ConvolutionTest, EachApiAndCuda(),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace hone

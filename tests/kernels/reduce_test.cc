@@ -211,7 +211,7 @@ TEST_P(ReduceTest, TheReferenceThatTuningReliesOnIsRight) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, ReduceTest, EachApi(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Apis, ReduceTest, EachApiAndCuda(), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace hone

@@ -128,7 +128,8 @@ TEST_P(DispatchOnDriversTest, BytesThatAreNoBinaryAreRefused) {
   EXPECT_FALSE(device_->Load(source, std::string(64, 'x')).ok());
 }
 
-INSTANTIATE_TEST_SUITE_P(Apis, DispatchOnDriversTest, EachApi(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Apis, DispatchOnDriversTest, EachApiAndCuda(),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace hone

@@ -13,6 +13,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "gtest/gtest.h"
+#include "hone/backends/cuda/cuda_backend.h"
 #include "hone/backends/device.h"
 #include "hone/backends/device_info.h"
 #include "hone/backends/opencl/opencl_backend.h"
@@ -84,6 +85,7 @@ VkInstance TestVulkanInstance() {
 
 const Backend& TestBackend(Api api) {
   if (api == Api::kOpenCl) return OpenClBackend();
+  if (api == Api::kCuda) return CudaBackend();
   if (TestVulkanInstance() == VK_NULL_HANDLE) return VulkanBackend();
   static const std::unique_ptr<Backend> validated = VulkanBackendOn(TestVulkanInstance());
   return *validated;

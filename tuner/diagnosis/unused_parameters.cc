@@ -38,10 +38,8 @@ absl::flat_hash_set<std::string> NamesReadElsewhere(const Problem& problem) {
     if (argument.image) std::ranges::for_each(argument.image->extent, add);
   }
   for (const LaunchSpec& launch : problem.launches) {
-    std::ranges::for_each(launch.local, add);
-    std::ranges::for_each(launch.groups, add);
+    for (const Expression* size : launch.Sizes()) add(*size);
     add(launch.when);
-    add(launch.subgroup_size);
     for (const auto& [name, expression] : launch.defines) add(expression);
   }
   return names;
@@ -66,7 +64,7 @@ std::vector<ScannedSource> ScanSources(const Problem& problem, Api api) {
   std::vector<ScannedSource> scanned;
   for (const LaunchSpec& launch : problem.launches) {
     const auto found = launch.sources.find(api);
-    if (found == launch.sources.end() || IsSpirv(*found->second.code)) return {};
+    if (found == launch.sources.end() || IsBinary(*found->second.code)) return {};
     const Source& source = found->second;
     std::vector<std::string> given = parameters;
     std::string others = absl::StrCat(values, " ", absl::StrJoin(source.options, " "));

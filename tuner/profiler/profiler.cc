@@ -37,6 +37,21 @@ void Fail(const absl::Status& error, TrialStatus rejected, Trial& trial) {
   trial.transient = absl::IsResourceExhausted(error) || absl::IsUnavailable(error);
 }
 
+// The most that any of its launches takes of each.
+NameMap<double> ResourcesOf(const Executable& executable) {
+  NameMap<double> most;
+  for (size_t index = 0; index < executable.kernels.size(); ++index) {
+    std::map<std::string, double> resources = executable.kernels[index]->Resources();
+    const PlannedLaunch& launch = executable.plan.launches[index];
+    for (size_t place = 0; place < launch.arguments.size() && !resources.empty(); ++place) {
+      if (launch.declared[place].kind != DeclaredArgument::Kind::kLocalMemory) continue;
+      resources["shared_bytes"] += executable.plan.arguments[launch.arguments[place]];
+    }
+    for (const auto& [name, amount] : resources) most[name] = std::max(most[name], amount);
+  }
+  return most;
+}
+
 double Milliseconds(absl::Duration duration) { return absl::ToDoubleMilliseconds(duration); }
 
 }  // namespace
@@ -162,7 +177,12 @@ class Profiler::ProfileRun {
           Lower(problem_, device_.info().adapter.api, constants_, trial.config), Phase::kCompiling);
       trial.compile_ms = Milliseconds(profiler_.now_() - start);
       if (!executable.ok()) Fail(executable.status(), TrialStatus::kCompileFailed, trial);
+      if (trial.status == TrialStatus::kTimedOut) {
+        trial.timeout_s = absl::ToDoubleSeconds(CompileTimeout());
+        compiler_timed_out_ = true;
+      }
       if (!trial.ok() && !GoesOnAfter(trial)) return false;
+      if (executable.ok()) trial.measurements = ResourcesOf(*executable);
       executables_.push_back(std::move(executable).value_or(Executable()));
     }
     return true;
@@ -343,7 +363,8 @@ class Profiler::ProfileRun {
   Outcome Conclude() {
     std::vector<Trial>& trials = outcome_.trials;
     outcome_.device_is_unusable = std::ranges::any_of(trials, [&](const Trial& trial) {
-      return trial.status == TrialStatus::kCrashed || trial.status == TrialStatus::kTimedOut ||
+      return trial.status == TrialStatus::kCrashed ||
+             (trial.status == TrialStatus::kTimedOut && !compiler_timed_out_) ||
              (trial.status == TrialStatus::kOutOfBounds && device_.info().kind == DeviceKind::kCpu);
     });
     // A failure that ends the request leaves the others unfinished, so they share it.
@@ -367,6 +388,7 @@ class Profiler::ProfileRun {
   std::vector<BoundExecutable> candidates_;
   Turn turn_;
   double first_launch_ms_ = 0;
+  bool compiler_timed_out_ = false;  // In a process of its own, which does the device no harm.
   Outcome outcome_;
 };
 
@@ -374,9 +396,9 @@ absl::StatusOr<Outcome> Profiler::Profile(const Request& request, uint64_t workl
                                           Supervisor& supervisor) {
   auto run = std::make_unique<ProfileRun>(*this, request, supervisor);
   absl::StatusOr<Outcome> outcome = run->Run(workload_id);
-  const bool still_running =
-      outcome.ok() ? !outcome->trials.empty() && outcome->trials[0].status == TrialStatus::kTimedOut
-                   : absl::IsDeadlineExceeded(outcome.status());
+  const bool still_running = outcome.ok() ? outcome->device_is_unusable &&
+                                                outcome->trials[0].status == TrialStatus::kTimedOut
+                                          : absl::IsDeadlineExceeded(outcome.status());
   if (still_running) {
     // Freeing what an endless kernel uses would wait for it, or pull its memory from under it.
     static auto* const abandoned = new std::vector<std::unique_ptr<ProfileRun>>();

@@ -44,12 +44,24 @@ absl::StatusOr<StopReason> Search::Run() {
       HONE_RETURN_IF_ERROR(CompareMismatches());
     } else if (in_flight_.empty()) {
       break;
+    } else if (HasWaitedLongEnough()) {
+      Withdraw();
     } else {
       HONE_RETURN_IF_ERROR(Collect());
     }
   }
   if (stop_reason_ == StopReason::kInterrupted) return absl::CancelledError("interrupted");
   return stop_reason_.value_or(StopReason::kExhausted);
+}
+
+// A search that has found what it looked for takes in the trials under way only while they keep
+// coming, since one slow compile can last longer than all the rest.
+bool Search::HasWaitedLongEnough() const {
+  constexpr absl::Duration kShortestWait = absl::Milliseconds(500);
+  return (stop_reason_ == StopReason::kConverged || stop_reason_ == StopReason::kTarget) &&
+         std::ranges::none_of(in_flight_,
+                              [](const auto& request) { return request.second.redone; }) &&
+         absl::Now() - last_answer_ > std::max(kShortestWait, 2 * log_.time_per_trial());
 }
 
 bool Search::IsTaken(const Bindings& config) const {
@@ -158,6 +170,7 @@ absl::Status Search::Collect() {
   }
   HONE_ASSIGN_OR_RETURN(std::optional<Answer> answer, evaluator_.Next(absl::Now() + kPollInterval));
   if (!answer) return absl::OkStatus();
+  last_answer_ = absl::Now();
   configs_in_flight_.erase(in_flight_.extract(answer->id).mapped().config);
   for (Trial& trial : answer->trials) {
     const bool follows = !reference_trusted_ && trial.config != log_.leader();

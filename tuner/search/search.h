@@ -12,6 +12,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "hone/space/space.h"
 #include "hone/strategies/strategy.h"
 #include "hone/tuner/evaluator.h"
@@ -34,6 +35,7 @@ class Search {
 
  private:
   int64_t unlogged() const { return std::ssize(in_flight_) + std::ssize(mismatches_); }
+  bool HasWaitedLongEnough() const;
   bool IsTaken(const Bindings& config) const;
   void TellStrategy();
   std::vector<Bindings> Propose(int64_t count);
@@ -65,6 +67,7 @@ class Search {
   uint64_t submitted_ = 0;
   size_t told_ = 0;
   std::optional<StopReason> stop_reason_;
+  absl::Time last_answer_;
 
   // While nothing has agreed with the default, trials whose output differs are held back, since
   // the default may be the wrong one.

@@ -12,6 +12,9 @@ namespace {
 constexpr std::array<double, 3> kLosingRatio = {5, 1.4, 1.1};
 // Two launches agree if they are within this ratio.
 constexpr double kAgreement = 1.25;
+// Two launches that are this long, and agree within this share, are a measurement.
+constexpr double kLongLaunch = 0.5;
+constexpr double kCloseAgreement = 0.015;
 // A sample that takes this many times the fastest was disturbed.
 constexpr double kDisturbed = 1.5;
 // Sharing a processor delays a launch by less than this. Longer stalls rarely come twice running.
@@ -69,7 +72,7 @@ SamplingRule::Verdict SamplingRule::Add(double sample) {
   samples_.push_back(sample);
   const bool losing = IsLosing();
   if (losing && LossIsConfirmed()) return Verdict::kCannotWin;
-  if (samples_.size() >= kMostSamples) return Verdict::kStable;
+  if (samples_.size() >= kMostSamples || TwoLaunchesSuffice()) return Verdict::kStable;
   const Estimate so_far = estimate();
   const bool precise = so_far.samples >= static_cast<int>(kFewestSamples) &&
                        so_far.margin <= kStableMargin * so_far.mean;
@@ -85,6 +88,14 @@ Estimate SamplingRule::estimate() const {
 bool SamplingRule::IsLosing() const {
   const double ratio = kLosingRatio[std::min(launches_.size(), kLosingRatio.size()) - 1];
   return std::ranges::min(launches_) > ratio * time_to_beat_ + resolution_;
+}
+
+// Interference does not slow two long launches by the same amount. A search needs no more, since
+// the finals time the best again.
+bool SamplingRule::TwoLaunchesSuffice() const {
+  if (launches_.size() != 2 || samples_.size() != 1 || interference_ > resolution_) return false;
+  const auto [fastest, slowest] = std::ranges::minmax(launches_);
+  return fastest >= kLongLaunch && slowest - fastest + resolution_ <= kCloseAgreement * fastest;
 }
 
 bool SamplingRule::LossIsConfirmed() const {

@@ -49,6 +49,7 @@ class SamplingRule {
   double InterferenceToExpect() const;
 
  private:
+  bool TwoLaunchesSuffice() const;
   bool LossIsConfirmed() const;
 
   double time_to_beat_;

@@ -35,7 +35,7 @@ uint64_t LanesOf(const KernelSource& source, uint64_t subgroup_size) {
 
 bool CanStagger(const KernelSource& source, Api api, uint64_t subgroup_size) {
   const uint64_t threads = uint64_t{source.local[0]} * source.local[1] * source.local[2];
-  if (threads <= LanesOf(source, subgroup_size) || IsSpirv(*source.code)) return false;
+  if (threads <= LanesOf(source, subgroup_size) || IsBinary(*source.code)) return false;
   const auto words = Identifiers(WithoutComments(*source.code));
   return std::ranges::any_of(TraitsOf(api).dialect.shared_memory_words,
                              [&](std::string_view word) { return words.contains(word); });
@@ -54,8 +54,8 @@ KernelSource Staggered(KernelSource source, Api api, uint64_t subgroup_size) {
   if (!CanStagger(source, api, subgroup_size)) return source;
   const KernelDialect& dialect = TraitsOf(api).dialect;
   std::string code = WithoutComments(*source.code);
-  const std::string entry =
-      RE2::QuoteMeta(dialect.fixed_entry.empty() ? source.entry : dialect.fixed_entry);
+  const std::string entry = RE2::QuoteMeta(dialect.fixed_entry.empty() ? FunctionName(source.entry)
+                                                                       : dialect.fixed_entry);
   RE2::GlobalReplace(&code, RE2(absl::StrCat(R"(\b)", entry, R"(\s*\([^{};]*\{)"), RE2::Latin1),
                      R"(\0 HONE_STALL_HERE )");
   std::string_view rest = code;

@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "hone/backends/device_info.h"
+#include "hone/backends/kernel_source.h"
 #include "hone/problem/problem.h"
 #include "hone/tuner/evaluator.h"
 #include "hone/tuner/profiler/profiler.h"
@@ -63,7 +64,11 @@ struct Grant {
   uint64_t job = 0;
   Turn turn;
 };
-using ToWorker = std::variant<DeviceQuery, WorkerSetup, Job, Grant>;
+// Nobody wants the job's result, so its compiler may stop.
+struct Interrupt {
+  uint64_t job = 0;
+};
+using ToWorker = std::variant<DeviceQuery, WorkerSetup, Job, Grant, Interrupt>;
 
 struct Found {
   DeviceInfo device;
@@ -90,9 +95,23 @@ struct Finished {
 };
 using FromWorker = std::variant<Found, Ready, Unusable, Began, WantsTurn, Finished>;
 
+// Between a worker and its compilers, which are the same program.
+struct Compile {
+  DeviceInfo device;
+  KernelSource source;
+};
+struct Compiled {
+  absl::Status status;
+  std::string binary;
+};
+
+std::string Encode(Compile message);
+std::string Encode(Compiled message);
 std::string Encode(ToWorker message);
 std::string Encode(FromWorker message);
 // False if the bytes are no message.
+bool Decode(std::string_view bytes, Compile& message);
+bool Decode(std::string_view bytes, Compiled& message);
 bool Decode(std::string_view bytes, ToWorker& message);
 bool Decode(std::string_view bytes, FromWorker& message);
 

@@ -24,6 +24,13 @@ struct PoolDemand {
 // One for each core that this process may run on, up to a limit.
 int UsefulCompilers();
 
+inline bool HasOfflineCompiler(const DeviceInfo& device) { return !device.compiler_path.empty(); }
+
+// A worker's further threads, each of which may take the place of one whose compile is slow.
+inline int SpareThreads(const DeviceInfo& device, const PoolSize& size) {
+  return HasOfflineCompiler(device) ? size.threads : 0;
+}
+
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand);
 
 }  // namespace hone

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <deque>
+#include <future>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -18,6 +19,8 @@
 #include "hone/backends/select.h"
 #include "hone/tuner/profiler/profiler.h"
 #include "hone/tuner/workers/channel.h"
+#include "hone/tuner/workers/compiler_process.h"
+#include "hone/tuner/workers/device_with_compilers.h"
 #include "hone/tuner/workers/messages.h"
 #include "hone/tuner/workers/worker_process.h"
 #include "hone/tuner/workers/worker_program.h"
@@ -32,13 +35,11 @@ class Worker {
   [[noreturn]] void Serve(const std::vector<const Backend*>& backends) {
     channel_.Send(message::Handshake());
     if (channel_.Receive() != message::Handshake()) _exit(0);
-    if (const absl::Status opened = OpenDevice(backends); !opened.ok()) {
-      Send(message::Unusable{opened});
-      _exit(0);
-    }
+    if (const absl::Status opened = OpenDevice(backends); !opened.ok()) GiveUp(opened);
     const auto setup = std::get<WorkerSetup>(Receive());
     Profiler profiler(*device_, setup.problem, setup.profiler, FileDescriptor(kWorkerBlobsFd));
-    for (int thread = 0; thread < setup.size.threads; ++thread) {
+    const int threads = setup.size.threads + SpareThreads(device_->info(), setup.size);
+    for (int thread = 0; thread < threads; ++thread) {
       std::thread([&] { Work(profiler); }).detach();
     }
     Send(message::Ready{});
@@ -51,6 +52,8 @@ class Worker {
         if (job->request.workload != nullptr) workload = job->request.workload;
         job->request.workload = workload;
         jobs_.push_back(std::move(*job));
+      } else if (const auto* interrupt = std::get_if<message::Interrupt>(&received)) {
+        if (compilers_.contains(interrupt->job)) compilers_[interrupt->job]->Interrupt();
       } else {
         const auto& grant = std::get<message::Grant>(received);
         grants_[grant.job] = grant.turn;
@@ -65,6 +68,11 @@ class Worker {
     RemoteSupervisor(Worker& worker, uint64_t job) : worker_(worker), job_(job) {}
 
     void Begin(Phase phase, absl::Duration allowance) override {
+      DeviceWithCompilers::CompilerOfThisThread().Allow(allowance, phase == Phase::kCompiling);
+      // A compiler's own process is stopped by its processor time. Its worker need not end with it,
+      // however busy the cores are.
+      if (phase == Phase::kCompiling && HasOfflineCompiler(worker_.device_->info()))
+        allowance = 4 * allowance + absl::Minutes(1);
       worker_.Send(message::Began{job_, phase, allowance});
     }
 
@@ -84,6 +92,11 @@ class Worker {
     const std::string bytes = message::Encode(std::move(message));
     const std::scoped_lock lock(send_mutex_);
     channel_.Send(bytes);
+  }
+
+  [[noreturn]] void GiveUp(const absl::Status& why) {
+    Send(message::Unusable{why});
+    _exit(0);
   }
 
   // Ends the process when the pool has gone. Nothing here is worth tidying first.
@@ -112,7 +125,14 @@ class Worker {
     const DeviceInfo& info = devices[query.position % devices.size()];
     Send(message::Found{info, static_cast<int>(devices.size())});
     const Backend* backend = *std::ranges::find(backends, info.adapter.api, &Backend::api);
-    HONE_ASSIGN_OR_RETURN(device_, backend->Open(info.index));
+    const auto open = [this, backend, index = info.index] {
+      absl::StatusOr<std::unique_ptr<Device>> device = backend->Open(index);
+      if (!device.ok()) GiveUp(device.status());
+      return *std::move(device);
+    };
+    device_ = HasOfflineCompiler(info) ? std::make_unique<DeviceWithCompilers>(
+                                             info, std::async(std::launch::async, open))
+                                       : open();
     return absl::OkStatus();
   }
 
@@ -122,11 +142,16 @@ class Worker {
       changed_.wait(lock, [&] { return !jobs_.empty(); });
       const message::Job job = std::move(jobs_.front());
       jobs_.pop_front();
+      CompilerProcess& compiler = DeviceWithCompilers::CompilerOfThisThread();
+      compiler.Resume();
+      compilers_[job.id] = &compiler;
       lock.unlock();
       RemoteSupervisor supervisor(*this, job.id);
       const absl::StatusOr<Outcome> outcome =
           profiler.Profile(job.request, job.workload_id, supervisor);
       Send(message::Finished{job.id, outcome.status(), outcome.value_or(Outcome())});
+      lock.lock();
+      compilers_.erase(job.id);
     }
   }
 
@@ -138,16 +163,18 @@ class Worker {
   std::condition_variable changed_;
   std::deque<message::Job> jobs_;
   std::map<uint64_t, Turn> grants_;
+  std::map<uint64_t, CompilerProcess*> compilers_;  // Of the jobs that are under way.
 };
 
 }  // namespace
 
 void ServeIfWorker(int argc, char** argv, const std::vector<const Backend*>& backends) {
   NoteThatThisProgramServes();
-  if (argc != 2 || argv[1] != kWorkerFlag) return;
+  if (argc != 2 || (argv[1] != kWorkerFlag && argv[1] != kCompilerFlag)) return;
   // This ends even a worker that is paused, or stuck in a driver, when the pool is killed.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prctl(PR_SET_NAME, "hone-worker");
+  prctl(PR_SET_NAME, argv[1] == kWorkerFlag ? "hone-worker" : "hone-compiler");
+  if (argv[1] == kCompilerFlag) ServeCompiles(backends);
   // Candidates crash as a matter of course, and a core file can take minutes.
   const rlimit no_core = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core);

@@ -35,8 +35,15 @@ WorkerPool::~WorkerPool() {
 
 int WorkerPool::capacity() const {
   // Only workers that are ready count, so that each proposal is made as late as it can be.
-  const auto ready = std::ranges::count_if(workers_, &Worker::ready);
-  return std::max(1, static_cast<int>(ready) * size_.threads);
+  int jobs = 0;
+  for (const Worker& worker : workers_) jobs += worker.ready ? MostJobs(worker) : 0;
+  return std::max(1, jobs);
+}
+
+// Otherwise the slowest compiles would soon have every thread, and quick ones would wait for them.
+int WorkerPool::MostJobs(const Worker& worker) const {
+  const auto slow = std::ranges::count_if(worker.assignments, &Assignment::compiles_slowly);
+  return size_.threads + std::min(static_cast<int>(slow), SpareThreads(device_, size_));
 }
 
 absl::Status WorkerPool::Submit(Request request) {
@@ -76,7 +83,10 @@ void WorkerPool::Cancel() {
   answers_.Clear();
   split_answers_.clear();
   for (Worker& worker : workers_) {
-    for (Assignment& assignment : worker.assignments) Abandon(assignment);
+    for (Assignment& assignment : worker.assignments) {
+      Abandon(assignment);
+      worker.process->Send(message::Encode(message::Interrupt{assignment.job.id}));
+    }
   }
 }
 
@@ -141,7 +151,8 @@ WorkerPool::Worker* WorkerPool::ChooseWorker(const Job& job) {
   bool any_starting = false;
   for (Worker& worker : workers_) {
     any_starting |= !worker.ready;
-    if (!worker.ready || std::ssize(worker.assignments) >= (needs_own_worker ? 1 : size_.threads) ||
+    if (!worker.ready ||
+        std::ssize(worker.assignments) >= (needs_own_worker ? 1 : MostJobs(worker)) ||
         std::ranges::any_of(worker.assignments, isolated)) {
       continue;
     }

@@ -64,8 +64,10 @@ class WorkerPool : public Evaluator {
     absl::Duration allowance;
     absl::Time deadline = absl::InfiniteFuture();
     absl::Time last_concurrent = absl::InfinitePast();  // When another job last ran beside it.
-    std::optional<uint64_t> ticket;                     // Its place in the queue for a turn.
-    bool exclusive = false;                             // Of the turn that it wants or has.
+    absl::Time phase_began;
+    bool compiles_slowly = false;
+    std::optional<uint64_t> ticket;  // Its place in the queue for a turn.
+    bool exclusive = false;          // Of the turn that it wants or has.
     bool has_turn = false;
     bool abandoned = false;  // Nobody wants its result.
     std::string code;
@@ -88,6 +90,7 @@ class WorkerPool : public Evaluator {
   void AddWorker(std::unique_ptr<WorkerProcess> process);
   void Schedule();
   void AssignJobs();
+  int MostJobs(const Worker& worker) const;
   Worker* ChooseWorker(const Job& job);
   void Assign(Job job, Worker& worker);
   void GrantTurns();

@@ -11,6 +11,7 @@ namespace {
 
 // Lets a worker report a timeout itself, and covers the pool's own delays.
 constexpr absl::Duration kDeadlineGrace = absl::Milliseconds(250);
+constexpr absl::Duration kSlowCompile = absl::Seconds(1);
 
 }  // namespace
 
@@ -94,6 +95,7 @@ void WorkerPool::Handle(Worker& worker, message::FromWorker& message) {
 void WorkerPool::Update(Assignment& assignment, const message::Began& began) {
   if (began.phase == Phase::kFinishing) assignment.has_turn = false;
   assignment.phase = began.phase;
+  assignment.phase_began = clock_.Now();
   assignment.allowance = began.allowance;
   if (!assignment.abandoned) assignment.deadline = clock_.Now() + began.allowance + kDeadlineGrace;
 }
@@ -149,6 +151,8 @@ void WorkerPool::CheckDeadlines(Worker& worker) {
                              absl::UnavailableError("the driver hangs while opening the device"));
   }
   for (Assignment& assignment : worker.assignments) {
+    assignment.compiles_slowly = assignment.phase == Phase::kCompiling && !assignment.ticket &&
+                                 now - assignment.phase_began > kSlowCompile;
     if (now < assignment.deadline) continue;
     if (!assignment.abandoned && worker.process->WasSuspended()) {
       for (Assignment& delayed : worker.assignments) delayed.deadline += delayed.allowance;

@@ -149,8 +149,7 @@ WorkerProcess::Exit WorkerProcess::Reap() {
     const int signal = WTERMSIG(status);
     ending.description =
         absl::StrCat("the worker died of signal ", signal, " (", strsignal(signal), ")");
-    ending.from_outside =
-        signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+    ending.from_outside = ComesFromOutside(signal);
   } else {
     ending.description = absl::StrCat("the worker exited with status ", WEXITSTATUS(status));
   }

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
+#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -28,13 +29,17 @@ inline constexpr int kWorkerBlobsFd = 4;
 // How long a driver may take to open a device.
 inline constexpr absl::Duration kOpenTimeout = absl::Minutes(2);
 
+// Whether no fault of a process's own raises this signal, as with the out-of-memory killer's.
+inline bool ComesFromOutside(int signal) {
+  return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+}
+
 // A running worker. It and its own children end with this object.
 class WorkerProcess {
  public:
   struct Exit {
-    std::string description;  // With the last that it printed.
-    // Ended by a signal that no fault of its own raises, such as the out-of-memory killer's.
-    bool from_outside = false;
+    std::string description;    // With the last that it printed.
+    bool from_outside = false;  // Of the signal that ended it.
   };
 
   // Sends the handshake and the query. `blobs` is the file that the workers of a pool share.
