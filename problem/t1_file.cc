@@ -91,9 +91,9 @@ void CheckOuterKeys(const T1Field& file) {
                                  "OutputFile", "OutputFormat"});
   file.Required("ConfigurationSpace").AllowKeys({"TuningParameters", "Conditions"});
   file["KernelSpecification"].AllowKeys(
-      {"Language", "KernelName", "KernelFile", "CompilerOptions", "Device", "GlobalSize",
-       "GlobalSizeType", "LocalSize", "ProblemSize", "GridDivX", "GridDivY", "GridDivZ",
-       "Arguments", "ReferenceArguments", "SharedMemory", "SimulationInput"},
+      {"Language", "KernelName", "KernelTypeNames", "KernelFile", "CompilerOptions", "Device",
+       "GlobalSize", "GlobalSizeType", "LocalSize", "ProblemSize", "GridDivX", "GridDivY",
+       "GridDivZ", "Arguments", "ReferenceArguments", "SharedMemory", "SimulationInput"},
       {"Stream", "Profiling", "Misc", "BenchmarkName"});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <span>
 
 #include "absl/strings/ascii.h"
@@ -61,9 +62,9 @@ void UseKernelTunerSizes(const T1Field& kernel, LaunchSpec& launch) {
 // Kernels that were written for it may count on these.
 void DefineKernelTunerMacros(const T1Reading& reading, const Source& source, LaunchSpec& launch) {
   const auto define = [&](const std::string& name, const Expression& value) {
-    if (absl::StrContains(*source.code, name) && !reading.values.contains(name)) {
-      launch.defines.emplace(name, value);
-    }
+    const bool is_used =
+        absl::StrContains(*source.code, name) || absl::StrContains(launch.entry, name);
+    if (is_used && !reading.values.contains(name)) launch.defines.emplace(name, value);
   };
   define("kernel_tuner", "1");
   for (size_t axis = 0; axis < kAxes.size(); ++axis) {
@@ -72,31 +73,45 @@ void DefineKernelTunerMacros(const T1Reading& reading, const Source& source, Lau
   }
 }
 
-absl::StatusOr<Source> ReadKernelFile(const T1Field& kernel) {
+absl::StatusOr<Source> ReadKernelFile(const T1Field& kernel, std::optional<Api> api) {
   std::vector<std::string> options;
   for (const T1Field& option : kernel["CompilerOptions"].Items()) options.push_back(option.Text());
   const T1Reading& reading = kernel.reading();
   const std::filesystem::path folder = reading.path.parent_path();
   const std::string name = kernel.Required("KernelFile").Text();
-  absl::StatusOr<Source> source = ReadSource(folder, name, options, reading.read);
+  absl::StatusOr<Source> source = ReadSource(folder, name, options, reading.read, api);
   if (!absl::IsNotFound(source.status())) return source;
   // Kernel Tuner looks one folder up too, and published problems rely on it.
-  absl::StatusOr<Source> above = ReadSource(folder / "..", name, options, reading.read);
+  absl::StatusOr<Source> above = ReadSource(folder / "..", name, options, reading.read, api);
   return above.ok() ? above : source;
 }
 
-LaunchSpec ReadLaunch(const T1Field& kernel) {
-  const std::string language = kernel.Required("Language")
-                                   .Choice({"OpenCL", "Vulkan", "CUDA", "HIP", "CuPy", "NVCUDA",
-                                            "C", "Julia", "Hypertuner"});
+std::optional<Api> ReadLanguage(const T1Field& field) {
+  const std::string language = field.Choice(
+      {"OpenCL", "Vulkan", "CUDA", "HIP", "CuPy", "NVCUDA", "C", "Julia", "Hypertuner"});
+  // These are Kernel Tuner's other ways to run CUDA.
+  if (language == "CuPy" || language == "NVCUDA") return Api::kCuda;
   const auto traits = std::ranges::find(AllApis(), language, &ApiTraits::title);
-  const bool is_supported = traits != AllApis().end();
-  if (!is_supported) {
-    kernel["Language"].CannotRun(
-        absl::StrCat("the language ", language, " is not supported; hone tunes kernels for ",
-                     absl::StrJoin(ApiNames(), ", "), ", and can only count this one"));
-  }
-  LaunchSpec launch = {.entry = kernel.Required("KernelName").Text(),
+  if (traits != AllApis().end()) return traits->api;
+  field.CannotRun(absl::StrCat("the language ", language,
+                               " is not supported; hone tunes kernels for ",
+                               absl::StrJoin(ApiNames(), ", "), ", and can only count this one"));
+  return std::nullopt;
+}
+
+// Kernel Tuner writes a template's arguments into the name, and KTT lists them apart.
+std::string ReadEntry(const T1Field& kernel, std::optional<Api> api) {
+  std::string name = kernel.Required("KernelName").Text();
+  const T1Field list = kernel["KernelTypeNames"];
+  std::vector<std::string> types;
+  for (const T1Field& type : list.Items()) types.push_back(type.Text());
+  if (types.empty()) return name;
+  if (api != Api::kCuda) list.CannotRun("only CUDA has templates; remove the key");
+  return absl::StrCat(name, "<", absl::StrJoin(types, ", "), ">");
+}
+
+LaunchSpec ReadLaunch(const T1Field& kernel, std::optional<Api> api) {
+  LaunchSpec launch = {.entry = ReadEntry(kernel, api),
                        .local = ReadSizes(kernel.Required("LocalSize")),
                        .groups = ReadSizes(kernel["GlobalSize"]),
                        .origin = kernel.Origin()};
@@ -106,14 +121,14 @@ LaunchSpec ReadLaunch(const T1Field& kernel) {
   } else if (kernel["GridDivX"] || kernel["GridDivY"] || kernel["GridDivZ"]) {
     kernel.CannotRun("GridDivX, GridDivY and GridDivZ need a ProblemSize to divide");
   } else if (kernel.Required("GlobalSize") &&
-             (size_type.empty() ? language : size_type) == "OpenCL") {
+             (size_type.empty() ? api == Api::kOpenCl : size_type == "OpenCL")) {
     for (size_t axis = 0; axis < kAxes.size(); ++axis) {
       launch.groups[axis] = RoundedUpQuotient(launch.groups[axis].text(), launch.local[axis].text(),
                                               kernel["GlobalSize"][Axis("", axis)]);
     }
   }
-  if (const absl::StatusOr<Source> source = ReadKernelFile(kernel); source.ok()) {
-    if (is_supported) launch.sources[traits->api] = *source;
+  if (const absl::StatusOr<Source> source = ReadKernelFile(kernel, api); source.ok()) {
+    if (api) launch.sources[*api] = *source;
     if (kernel["ProblemSize"]) DefineKernelTunerMacros(kernel.reading(), *source, launch);
   } else {
     kernel["KernelFile"].CannotRun(source.status().message());
@@ -174,7 +189,32 @@ void ReadFill(const T1Field& field, Argument& buffer) {
   }
 }
 
-Argument ReadArgument(const T1Field& field, size_t position) {
+// Whether it fills a variable. KTT's word for that is Symbol, and Kernel Tuner's is Constant.
+bool IsSymbol(const T1Field& field, std::string_view memory, std::optional<Api> api) {
+  const bool is_constant = field["MemType"].Choice({"Constant", "Global"}) == "Constant";
+  if (api != Api::kCuda) {
+    if (memory == "Symbol") field["MemoryType"].CannotRun("only CUDA has symbols; use Vector");
+    return false;  // The kernel's signature says what is constant.
+  }
+  if (memory != "Symbol" && !is_constant) return false;
+  if (!field["Name"]) field.CannotRun("a symbol needs the Name of its variable");
+  return true;
+}
+
+// As KTT does, and unlike Kernel Tuner, which ignores the key.
+void ReadSharedMemory(const T1Field& bytes, std::optional<Api> api, Problem& problem) {
+  if (!bytes || bytes.json().number() == 0) return;
+  if (api != Api::kCuda) {
+    return bytes.CannotRun("only CUDA has it; use an argument of the MemoryType Local");
+  }
+  problem.arguments.push_back({.name = "SharedMemory",
+                               .type = ElementType::kBytes,
+                               .access = Access::kLocal,
+                               .length = bytes.Formula(),
+                               .origin = bytes.Origin()});
+}
+
+Argument ReadArgument(const T1Field& field, size_t position, std::optional<Api> api) {
   field.AllowKeys({"Name", "Type", "TypeSize", "Size", "MemoryType", "AccessType", "FillType",
                    "FillValue", "DataSource", "RandomSeed", "Output", "MemType"});
   Argument argument = {
@@ -184,9 +224,8 @@ Argument ReadArgument(const T1Field& field, size_t position) {
   const std::string memory =
       field.Required("MemoryType").Choice({"Scalar", "Vector", "Local", "Symbol"});
   const std::string access = field["AccessType"].Choice({"ReadOnly", "WriteOnly", "ReadWrite"});
-  field["MemType"].Choice({"Constant", "Global"});  // In OpenCL, the kernel's signature decides.
-  if (memory == "Symbol") field["MemoryType"].CannotRun("only CUDA has symbols; use Vector");
-  if (memory == "Scalar") {
+  argument.binding.is_symbol = IsSymbol(field, memory, api);
+  if (memory == "Scalar" || (memory == "Symbol" && !field["Size"] && !field["DataSource"])) {
     if (lanes > 1) field["Type"].CannotRun("a scalar of a vector type is not supported");
     ReadFill(field, argument);
     if (!field["FillValue"] || !argument.value) {
@@ -195,7 +234,12 @@ Argument ReadArgument(const T1Field& field, size_t position) {
     return argument;
   }
 
-  const bool is_output = field["Output"].Literal() != 0 || access != "ReadOnly";
+  const bool is_read_only = access.empty() ? argument.binding.is_symbol : access == "ReadOnly";
+  const bool is_output = field["Output"].Literal() != 0 || !is_read_only;
+  if (is_output && argument.binding.is_symbol) {
+    field.CannotRun(
+        "a symbol can only be an input; give it the AccessType ReadOnly, and no Output");
+  }
   if (memory == "Local") {
     argument.access = Access::kLocal;
   } else if (access == "WriteOnly" && !field["FillType"] && !field["FillValue"]) {
@@ -288,18 +332,17 @@ void ExcuseOutputsWithoutReference(const T1Field& references, Problem& problem) 
 }  // namespace
 
 void ReadT1Kernel(const T1Field& kernel, Problem& problem) {
-  problem.launches.push_back(ReadLaunch(kernel));
-  if (kernel["SharedMemory"] && kernel["SharedMemory"].json().number() != 0) {
-    kernel["SharedMemory"].CannotRun("only CUDA has it; use an argument of the MemoryType Local");
-  }
+  const std::optional<Api> api = ReadLanguage(kernel.Required("Language"));
+  problem.launches.push_back(ReadLaunch(kernel, api));
   if (kernel["Stream"]) kernel["Stream"].Note("hone launches on a queue of its own");
   if (kernel["SimulationInput"]) {
     kernel["SimulationInput"].CannotRun("tuning measures; give that file to `bench replay`");
   }
   if (kernel["Profiling"].Literal() != 0) kernel["Profiling"].Note("hone collects no counters");
   for (const T1Field& field : kernel["Arguments"].Items()) {
-    problem.arguments.push_back(ReadArgument(field, problem.arguments.size()));
+    problem.arguments.push_back(ReadArgument(field, problem.arguments.size(), api));
   }
+  ReadSharedMemory(kernel["SharedMemory"], api, problem);
   const std::vector<T1Field> references = kernel["ReferenceArguments"].Items();
   for (const T1Field& field : references) ReadReference(field, problem);
   if (!references.empty()) ExcuseOutputsWithoutReference(kernel["ReferenceArguments"], problem);

@@ -52,6 +52,11 @@ class T1Test : public testing::Test {
                           kernel.empty() ? "" : ",")}};
   }
 
+  static Edits AsCuda(Edits edits = {}) {
+    edits["OpenCL"] = "CUDA";
+    return edits;
+  }
+
   FileReader Files(const Edits& edits) {
     files_["a/p.json"] = absl::StrReplaceAll(kT1, edits);
     return [this](const std::filesystem::path& path, size_t) -> absl::StatusOr<std::string> {
@@ -64,7 +69,7 @@ class T1Test : public testing::Test {
   }
   absl::StatusOr<Plan> PlanOf(const Edits& edits, const Bindings& shape = {}) {
     HONE_ASSIGN_OR_RETURN(const T1Problem file, Read(edits, shape));
-    return Lower(file.problem, Api::kOpenCl, Constants(file.problem.shape, {}),
+    return Lower(file.problem, file.problem.Apis().front(), Constants(file.problem.shape, {}),
                  {{"block_size_x", 32}, {"tile", 3}});
   }
 
@@ -93,14 +98,70 @@ TEST_F(T1Test, KernelTunersSizesIgnoreTheGlobalSizeAndDefineItsMacros) {
   EXPECT_THAT(plan.launches[0].groups, ElementsAre(32, 1, 1));
 }
 
-TEST_F(T1Test, ACudaProblemWithNoKernelFileIsCountedButNotTuned) {
+TEST_F(T1Test, EachOfKernelTunersNamesForCudaGivesACudaSource) {
+  files_["a/k.cl"] = "#include <cuda_fp16.h>\n";
+  for (const char* language : {"CUDA", "cupy", "NVCUDA"}) {
+    ASSERT_OK_AND_ASSIGN(const T1Problem file, Read({{"OpenCL", language}}));
+    ASSERT_THAT(file.problem.Apis(), ElementsAre(Api::kCuda));
+    EXPECT_THAT(*file.problem.launches[0].sources.at(Api::kCuda).code,
+                HasSubstr("#include <cuda_fp16.h>"));
+  }
+}
+
+TEST_F(T1Test, CudasGlobalSizeCountsGroupsUnlessItsTypeIsOpenCl) {
+  ASSERT_OK_AND_ASSIGN(Plan plan, PlanOf({{"OpenCL", "CuPy"}}));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(320, 8, 1));
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(AsCuda(With("", R"("GlobalSizeType": "OpenCL")"))));
+  EXPECT_THAT(plan.launches[0].groups, ElementsAre(10, 4, 1));
+}
+
+TEST_F(T1Test, ConstantMemoryIsASymbolInCudaOnly) {
+  const Edits constant = {{R"("AccessType": "ReadOnly")", R"("Name": "w", "MemType": "Constant")"}};
+  ASSERT_OK_AND_ASSIGN(T1Problem file, Read(AsCuda(constant)));
+  EXPECT_FALSE(file.problem.arguments[0].binding.is_symbol);
+  EXPECT_TRUE(file.problem.arguments[1].binding.is_symbol);
+  EXPECT_EQ(file.problem.arguments[1].access, Access::kRead);
+  ASSERT_OK_AND_ASSIGN(file, Read(constant));
+  EXPECT_FALSE(file.problem.arguments[1].binding.is_symbol);
+}
+
+TEST_F(T1Test, ASymbolIsOneNumberUnlessItHasASize) {
+  ASSERT_OK_AND_ASSIGN(Plan plan, PlanOf(AsCuda({{R"("Scalar")", R"("Symbol", "Name": "s")"}})));
+  EXPECT_TRUE(plan.launches[0].declared[2].binding.is_symbol);
+  EXPECT_EQ(plan.launches[0].declared[2].kind, DeclaredArgument::Kind::kScalar);
+  ASSERT_OK_AND_ASSIGN(plan,
+                       PlanOf(AsCuda({{R"("Scalar")", R"("Symbol", "Name": "s", "Size": 5)"}})));
+  EXPECT_TRUE(plan.launches[0].declared[2].binding.is_symbol);
+  EXPECT_EQ(plan.arguments[2], 5 * 4);
+}
+
+TEST_F(T1Test, SharedMemoryIsALastArgumentOfSoManyBytes) {
+  ASSERT_OK_AND_ASSIGN(Plan plan, PlanOf(AsCuda(With("", R"("SharedMemory": "100 * tile")"))));
+  EXPECT_THAT(plan.arguments, ElementsAre(3 * 4, 8 * 16, 7, 300));
+  EXPECT_EQ(plan.launches[0].declared.back().kind, DeclaredArgument::Kind::kLocalMemory);
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(AsCuda(With("", R"("SharedMemory": 0)"))));
+  EXPECT_EQ(plan.arguments.size(), 3);
+}
+
+TEST_F(T1Test, ATemplatesArgumentsComeInItsNameOrInKttsList) {
+  ASSERT_OK_AND_ASSIGN(Plan plan,
+                       PlanOf(AsCuda(With("", R"("KernelTypeNames": ["float", "int"])"))));
+  EXPECT_EQ(plan.launches[0].entry, "k<float, int>");
+  Edits edits = AsCuda(With("", R"("ProblemSize": 1000)"));
+  edits[R"("k",)"] = R"("k<tile, block_size_z>",)";
+  ASSERT_OK_AND_ASSIGN(plan, PlanOf(edits));
+  EXPECT_EQ(plan.launches[0].entry, "k<tile, block_size_z>");
+  EXPECT_THAT(plan.launches[0].definitions, Contains(Pair("block_size_z", "1")));
+}
+
+TEST_F(T1Test, AHipProblemWithNoKernelFileIsCountedButNotTuned) {
   files_.clear();
-  const Edits cuda = {{"OpenCL", "CUDA"}};
-  ASSERT_OK_AND_ASSIGN(const Problem problem, ReadT1Space("a/p.json", {}, Files(cuda)));
+  const Edits hip = {{"OpenCL", "HIP"}};
+  ASSERT_OK_AND_ASSIGN(const Problem problem, ReadT1Space("a/p.json", {}, Files(hip)));
   ASSERT_OK_AND_ASSIGN(const Space space, Space::Create(problem.space, {}));
   EXPECT_EQ(space.cartesian_size(), 9);
   EXPECT_EQ(space.size(), 7);
-  EXPECT_THAT(Read(cuda), FailsWith("the language CUDA is not supported"));
+  EXPECT_THAT(Read(hip), FailsWith("the language HIP is not supported"));
   EXPECT_THAT(Read(), FailsWith("a/k.cl: missing"));
 }
 
@@ -115,6 +176,10 @@ TEST_F(T1Test, WhatCannotBeFollowedIsAnErrorThatNamesItsPlace) {
       {{{"* tile <=", "* tiles <="}}, "did you mean tile?"},
       {{{"7}]}}", "7},]}}"}}, "line 14"},
       {With("", R"("SharedMemory": 64)"), "SharedMemory"},
+      {With("", R"("KernelTypeNames": ["float"])"), "only CUDA has templates"},
+      {AsCuda({{"Scalar", "Symbol"}}), "Arguments[2]: a symbol needs the Name of its variable"},
+      {AsCuda({{R"("Size": 3)", R"("Size": 3, "MemType": "Constant", "Output": 1)"}}),
+       "Arguments[0]: a symbol can only be an input"},
       {With("", R"("SimulationInput": "old")"), "bench replay"},
       {With("", R"("GridDivX": ["tile"])"), "need a ProblemSize"},
       {With(R"("Budget": [{"Type": "ConfigurationFraction", "BudgetValue": 50}])"), "at most 1"},
