@@ -1,5 +1,6 @@
 #include "hone/keys/key_text.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -8,29 +9,41 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "hone/keys/quoting.h"
-#include "re2/re2.h"
 
 namespace hone {
 namespace {
 
-constexpr LazyRE2 kWord = {R"([\w.+-]+)", RE2::Latin1};
+// The length of the word that starts `text`.
+size_t WordLength(std::string_view text) {
+  const auto is_in_word = [](char letter) {
+    return absl::ascii_isalnum(letter) || letter == '_' || letter == '.' || letter == '+' ||
+           letter == '-';
+  };
+  return std::ranges::find_if_not(text, is_in_word) - text.begin();
+}
 
-std::string WordOrQuoted(const std::string& text) {
-  return RE2::FullMatch(text, *kWord) ? text : Quoted(text);
+void AppendWordOrQuoted(const std::string& text, std::string& to) {
+  if (!text.empty() && WordLength(text) == text.size()) {
+    to += text;
+  } else {
+    to += Quoted(text);
+  }
 }
 
 std::optional<std::string> ConsumeWordOrQuoted(std::string_view& text) {
-  const std::string_view start = text;
-  if (!RE2::Consume(&text, *kWord)) return ConsumeQuoted(text);
-  return std::string(start.substr(0, start.size() - text.size()));
+  const std::string_view word = text.substr(0, WordLength(text));
+  if (word.empty()) return ConsumeQuoted(text);
+  text.remove_prefix(word.size());
+  return std::string(word);
 }
 
 }  // namespace
 
 std::string JoinKeyFields(const std::vector<KeyField>& fields) {
   return absl::StrJoin(fields, " ", [](std::string* out, const KeyField& field) {
-    absl::StrAppend(out, WordOrQuoted(field.name), field.bucketed ? "<=" : "=",
-                    WordOrQuoted(field.value));
+    AppendWordOrQuoted(field.name, *out);
+    *out += field.bucketed ? "<=" : "=";
+    AppendWordOrQuoted(field.value, *out);
   });
 }
 

@@ -28,7 +28,16 @@ Config RowCodec::Unpack(Row row) const {
 }
 
 bool SpaceData::Lists(const Config& config) const {
-  return std::binary_search(rows.begin(), rows.end(), codec.Pack(config));
+  const RowCodec::Row wanted = codec.Pack(config);
+  // A binary search that has no branch to mispredict, and fetches both of its next rows early.
+  std::span<const RowCodec::Row> rest = rows;
+  while (rest.size() > 1) {
+    const size_t half = rest.size() / 2;
+    __builtin_prefetch(&rest[half / 2]);
+    __builtin_prefetch(&rest[half + half / 2]);
+    rest = rest.subspan(half * static_cast<size_t>(rest[half] <= wanted), rest.size() - half);
+  }
+  return !rest.empty() && rest.front() == wanted;
 }
 
 }  // namespace hone

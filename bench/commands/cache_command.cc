@@ -39,15 +39,20 @@ struct Selected {
   uint64_t binary_bytes = 0;
 };
 
-absl::StatusOr<Selected> Select(const Flags& flags, const std::vector<std::string>& patterns) {
-  Selected selected;
-  HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(patterns));
-  HONE_ASSIGN_OR_RETURN(selected.place, flags.Place());
-  HONE_ASSIGN_OR_RETURN(selected.entries, selected.selection.Entries(selected.place.files));
+// What only a cache folder has.
+void AddFolder(const CacheSelection& selection, Selected& selected) {
   if (const std::optional<CacheFolder>& folder = selected.place.folder) {
-    selected.journals = selected.selection.Journals(*folder);
+    selected.journals = selection.Journals(*folder);
     selected.binary_bytes = BinaryCache(folder->BinariesFolder()).SizeInBytes();
   }
+}
+
+absl::StatusOr<Selected> Select(const Flags& flags) {
+  Selected selected;
+  HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(flags.patterns));
+  HONE_ASSIGN_OR_RETURN(selected.place, flags.Place());
+  HONE_ASSIGN_OR_RETURN(selected.entries, selected.selection.Entries(selected.place.files));
+  AddFolder(selected.selection, selected);
   return selected;
 }
 
@@ -137,7 +142,7 @@ std::string Totals(const Selected& selected) {
 }
 
 absl::Status List(const Flags& flags, bool in_full) {
-  HONE_ASSIGN_OR_RETURN(const Selected selected, Select(flags, flags.patterns));
+  HONE_ASSIGN_OR_RETURN(const Selected selected, Select(flags));
   Print(selected, flags, in_full);
   std::cerr << Totals(selected) << "\n";
   return absl::OkStatus();
@@ -145,11 +150,16 @@ absl::Status List(const Flags& flags, bool in_full) {
 
 // What is selected for removal must be named, and not merely contain a pattern.
 absl::StatusOr<Selected> SelectByWholeNames(const Flags& flags) {
-  HONE_ASSIGN_OR_RETURN(Selected selected, Select(flags, {}));
-  std::set<std::string> problems;
-  for (const CacheEntry& entry : selected.entries) problems.insert(entry.decision.problem);
-  for (const JournalEntry& journal : selected.journals) problems.insert(journal.problem);
+  Selected selected;
   HONE_ASSIGN_OR_RETURN(selected.selection, CacheSelection::Create(flags.patterns));
+  HONE_ASSIGN_OR_RETURN(selected.place, flags.Place());
+  // Which problems there are is known only after a first pass, which may select too much.
+  std::set<std::string> problems;
+  selected.selection.RequireWholeNames(problems);
+  HONE_ASSIGN_OR_RETURN(selected.entries,
+                        selected.selection.Entries(selected.place.files, &problems));
+  AddFolder(CacheSelection(), selected);
+  for (const JournalEntry& journal : selected.journals) problems.insert(journal.problem);
   selected.selection.RequireWholeNames(problems);
   std::erase_if(selected.entries, [&](const CacheEntry& entry) {
     return !selected.selection.Matches(entry.Label());

@@ -1,6 +1,7 @@
 #include "hone/bench/commands/cache_selection.h"
 
 #include <algorithm>
+#include <iterator>
 #include <system_error>
 #include <utility>
 
@@ -63,6 +64,14 @@ void CacheEntry::EraseFrom(TunerCache& cache) const {
   shape ? cache.EraseDecision(program, *shape, decision.variant) : cache.EraseBareSize(program);
 }
 
+void MoveEntries(std::vector<CacheEntry> from, std::vector<CacheEntry>& to) {
+  if (to.empty()) {
+    to = std::move(from);
+  } else {
+    to.insert(to.end(), std::move_iterator(from.begin()), std::move_iterator(from.end()));
+  }
+}
+
 absl::StatusOr<CacheSelection> CacheSelection::Create(const std::vector<std::string>& patterns) {
   CacheSelection selection;
   for (const std::string& text : patterns) {
@@ -91,15 +100,18 @@ std::vector<CacheEntry> CacheSelection::Variants(const TunerCache& cache) const 
           cache.adapter(), program, {}, {.variant = id}, SharedVariant(cache, program, id)};
       if (!entry.variant) continue;
       entry.decision.problem = entry.variant->problem;
-      if (Matches(entry.Label())) entries.push_back(std::move(entry));
+      if (patterns_.empty() || Matches(entry.Label())) entries.push_back(std::move(entry));
     }
   }
   return entries;
 }
 
-std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache) const {
+std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache,
+                                                std::set<std::string>* problems) const {
   std::vector<CacheEntry> entries;
-  const auto offer = [&](CacheEntry entry) {
+  if (patterns_.empty()) entries.reserve(cache.size());
+  const auto offer = [&](CacheEntry&& entry) {
+    if (problems != nullptr) problems->insert(entry.decision.problem);
     if (patterns_.empty() || Matches(entry.Label())) entries.push_back(std::move(entry));
   };
   for (const TunerProgramKey& program : cache.Programs()) {
@@ -119,11 +131,11 @@ std::vector<CacheEntry> CacheSelection::Entries(const TunerCache& cache) const {
 }
 
 absl::StatusOr<std::vector<CacheEntry>> CacheSelection::Entries(
-    const std::vector<std::filesystem::path>& files) const {
+    const std::vector<std::filesystem::path>& files, std::set<std::string>* problems) const {
   std::vector<CacheEntry> entries;
   for (const std::filesystem::path& file : files) {
     HONE_ASSIGN_OR_RETURN(const TunerCache cache, LoadExistingDecisions(file));
-    for (CacheEntry& entry : Entries(cache)) entries.push_back(std::move(entry));
+    MoveEntries(Entries(cache, problems), entries);
   }
   return entries;
 }

@@ -33,6 +33,9 @@ struct CacheEntry {
   void EraseFrom(TunerCache& cache) const;
 };
 
+// Appends them. An entry is large, so the first list is taken whole.
+void MoveEntries(std::vector<CacheEntry> from, std::vector<CacheEntry>& to);
+
 struct JournalEntry {
   std::filesystem::path path;
   std::string label;
@@ -44,15 +47,18 @@ class CacheSelection {
  public:
   static absl::StatusOr<CacheSelection> Create(const std::vector<std::string>& patterns);
 
-  // From now on, each pattern must name an entry, as EntryPattern::Names has it.
+  // From now on, each pattern must name an entry, as EntryPattern::Names has it. Knowing more
+  // problems never selects more entries.
   void RequireWholeNames(const std::set<std::string>& problems);
 
-  std::vector<CacheEntry> Entries(const TunerCache& cache) const;
+  // `problems` gets the problems of all entries, selected or not.
+  std::vector<CacheEntry> Entries(const TunerCache& cache,
+                                  std::set<std::string>* problems = nullptr) const;
   // An entry with no shape and no choice for each variant, even one that has no decisions.
   std::vector<CacheEntry> Variants(const TunerCache& cache) const;
   // Changes no file: a damaged one is an error.
-  absl::StatusOr<std::vector<CacheEntry>> Entries(
-      const std::vector<std::filesystem::path>& files) const;
+  absl::StatusOr<std::vector<CacheEntry>> Entries(const std::vector<std::filesystem::path>& files,
+                                                  std::set<std::string>* problems = nullptr) const;
   std::vector<JournalEntry> Journals(const CacheFolder& folder) const;
 
   bool Matches(const std::string& label) const;

@@ -58,9 +58,14 @@ bool EntryPattern::Names(const std::string& label) const {
                  (text.size() >= start.size() + kShortestFingerprint &&
                   absl::StartsWithIgnoreCase(start + field.value, text));
         }
-        return DescribesDevice(field) &&
-               (RE2::PartialMatch(start + field.value, *whole_words_) ||
-                (has_field_name && RE2::PartialMatch(JoinKeyFields({field}), *whole_words_)));
+        if (!DescribesDevice(field)) return false;
+        const auto [verdict, is_new] = device_verdicts_.try_emplace({field.name, field.value});
+        if (is_new) {
+          verdict->second =
+              RE2::PartialMatch(start + field.value, *whole_words_) ||
+              (has_field_name && RE2::PartialMatch(JoinKeyFields({field}), *whole_words_));
+        }
+        return verdict->second;
       });
 }
 

@@ -1,9 +1,11 @@
 #ifndef HONE_BENCH_COMMANDS_ENTRY_PATTERN_H_
 #define HONE_BENCH_COMMANDS_ENTRY_PATTERN_H_
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "re2/re2.h"
@@ -33,6 +35,8 @@ class EntryPattern {
   std::unique_ptr<RE2> whole_fields_;
   std::unique_ptr<RE2> whole_words_;
   bool is_a_problem_ = false;
+  // By a field's name and value, since most entries share a device.
+  mutable std::map<std::pair<std::string, std::string>, bool> device_verdicts_;
 };
 
 }  // namespace hone

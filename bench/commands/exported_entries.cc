@@ -1,7 +1,6 @@
 #include "hone/bench/commands/exported_entries.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <set>
 #include <tuple>
@@ -85,6 +84,23 @@ auto RankOf(const CacheEntry& entry) {
                     variant != nullptr ? -variant->current_since_unix_s : 0);
 }
 
+// Within a rank, exact shapes come before buckets. Each entry is looked at and moved once.
+void SortByRank(std::vector<CacheEntry>& entries) {
+  std::vector<std::tuple<decltype(RankOf(entries[0])), bool, size_t>> order;
+  order.reserve(entries.size());
+  for (const CacheEntry& entry : entries) {
+    const bool is_bucket =
+        entry.shape && std::ranges::any_of(entry.shape->Fields(), &KeyField::bucketed);
+    order.emplace_back(RankOf(entry), is_bucket, order.size());
+  }
+  if (std::ranges::is_sorted(order)) return;
+  std::ranges::sort(order);
+  std::vector<CacheEntry> sorted;
+  sorted.reserve(entries.size());
+  for (const auto& [rank, is_bucket, index] : order) sorted.push_back(std::move(entries[index]));
+  entries = std::move(sorted);
+}
+
 // Of entries in order of rank, those that an earlier one hides: another variant of the same
 // program, or a decision of format 1 whose shape has a newer one.
 size_t DropHidden(std::vector<CacheEntry>& entries) {
@@ -92,19 +108,17 @@ size_t DropHidden(std::vector<CacheEntry>& entries) {
   std::map<Owner, std::string> variants;
   std::set<std::pair<Owner, std::optional<ShapeKey>>> decided;
   size_t other_variants = 0;
-  std::vector<CacheEntry> kept;
-  for (CacheEntry& entry : entries) {
+  std::erase_if(entries, [&](const CacheEntry& entry) {
     Owner owner = {entry.decision.problem, entry.adapter, entry.program};
     if (entry.variant && variants.try_emplace(owner, entry.decision.variant).first->second !=
                              entry.decision.variant) {
       ++other_variants;
-      continue;
+      return true;
     }
     if (entry.adapter) std::get<1>(owner) = entry.adapter->WithoutSize();
     if (entry.variant) decided.emplace(owner, entry.shape);
-    if (entry.variant || !decided.contains({owner, entry.shape})) kept.push_back(std::move(entry));
-  }
-  entries = std::move(kept);
+    return !entry.variant && !decided.empty() && decided.contains({owner, entry.shape});
+  });
   return other_variants;
 }
 
@@ -123,10 +137,9 @@ absl::StatusOr<ExportedEntries> EntriesToExport(const CacheFlags& flags) {
   std::vector<CacheEntry> variants;
   for (const std::filesystem::path& file : place.files) {
     HONE_ASSIGN_OR_RETURN(const TunerCache cache, LoadExistingDecisions(file));
-    std::ranges::move(selection.Entries(cache), std::back_inserter(entries));
-    std::ranges::move(
-        asks_for_a_version ? selection.Variants(cache) : CacheSelection().Variants(cache),
-        std::back_inserter(variants));
+    MoveEntries(selection.Entries(cache), entries);
+    MoveEntries(asks_for_a_version ? selection.Variants(cache) : CacheSelection().Variants(cache),
+                variants);
   }
   ShareTimes(variants, entries);
   std::multimap<std::string, const CacheEntry*> variants_by_problem;
@@ -150,11 +163,7 @@ absl::StatusOr<ExportedEntries> EntriesToExport(const CacheFlags& flags) {
                      "reference or tolerances."));
   }
   HONE_RETURN_IF_ERROR(RequireOneProgramEach(entries));
-  std::ranges::stable_sort(entries, {}, [](const CacheEntry& entry) {
-    const bool is_bucket =
-        entry.shape && std::ranges::any_of(entry.shape->Fields(), &KeyField::bucketed);
-    return std::pair(RankOf(entry), is_bucket);
-  });
+  SortByRank(entries);
   if (const size_t hidden = DropHidden(entries); hidden > 0) {
     exported.notes.push_back(
         absl::StrCat("Left out ", hidden, " decision(s) for other objectives, ",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <unordered_map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -213,8 +214,8 @@ class Tables {
   size_t most_scratch_ = 1;
   size_t most_bounds_ = 1;
   bool uses_math_library_ = false;
-  std::map<std::string, std::string> arrays_;  // Names by rows.
-  std::map<std::string, size_t> numbers_;      // By the function's body.
+  std::unordered_map<std::string, std::string> arrays_;  // Names by rows.
+  std::map<std::string, size_t> numbers_;                // By the function's body.
   std::map<std::pair<std::string, AdapterKey>, size_t> owners_;
   std::map<std::pair<std::string, std::string>, size_t> omissions_;  // By problem and cause.
 };

@@ -37,6 +37,15 @@ class Column {
     if (is_new) bytes_ += text.size();
     codes_.push_back(entry->second);
   }
+  // Most parameters are whole numbers, which need not be printed to be found.
+  void AddValue(const Value& value) {
+    const auto* integer = value.get_if<int64_t>();
+    if (integer == nullptr) return AddText(value.ToString());
+    const auto [entry, is_new] = integer_codes_.try_emplace(*integer);
+    if (!is_new) return codes_.push_back(entry->second);
+    AddText(value.ToString());
+    entry->second = codes_.back();
+  }
   void AddMessage(const std::string& message) {
     AddText(message.empty() || bytes_ < kMostMessageBytes
                 ? message.substr(0, kLongestMessage)
@@ -60,6 +69,7 @@ class Column {
   std::string name_;
   std::vector<double> numbers_;
   absl::flat_hash_map<std::string, uint32_t> positions_;
+  absl::flat_hash_map<int64_t, uint32_t> integer_codes_;
   std::vector<std::string> texts_;
   std::vector<uint32_t> codes_;
   size_t bytes_ = 0;
@@ -70,7 +80,7 @@ std::vector<Column> ParameterColumns(const Run& run) {
   std::vector<Column> columns(names.begin(), names.end());
   for (const Trial& trial : run.trials) {
     ForEachValue(trial.config, names, [&](size_t column, const Value* value) {
-      columns[column].AddText(value == nullptr ? "unset" : value->ToString());
+      value == nullptr ? columns[column].AddText("unset") : columns[column].AddValue(*value);
     });
   }
   return columns;

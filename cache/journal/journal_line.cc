@@ -116,6 +116,7 @@ void MigrateFromFormat1(Trial& trial) {
   if (!absl::ConsumePrefix(&shape, "at ")) return;
   const size_t end = shape.find(", which shares this shape's bucket");
   if (end == std::string_view::npos) return;
+  // These words are ToString's, which quotes nothing, so they are not a key's fields.
   for (const std::string_view word : absl::StrSplit(shape.substr(0, end), ' ')) {
     const std::pair<std::string, std::string> sides = absl::StrSplit(word, absl::MaxSplits('=', 1));
     trial.failed_shape[sides.first] = Value::FromWord(sides.second);

@@ -104,7 +104,9 @@ bool RecordReader::Read(Value& value) {
 
 bool RecordReader::Read(Bindings& bindings) {
   // Exactly enough, unless a text or a list holds one of these marks.
-  const size_t count = 1 + std::ranges::count(rest_.substr(0, rest_.find('}')), ',');
+  const std::string_view members = rest_.substr(0, rest_.find('}'));
+  size_t count = 1;
+  for (size_t at = 0; (at = members.find(',', at)) != std::string_view::npos; ++at) ++count;
   bindings.reserve(std::min(count, kMostNames));
   return ReadItems('{', '}', [&] {
     std::string_view name;

@@ -1,8 +1,10 @@
 #include "hone/space/c/c_text.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
@@ -12,6 +14,8 @@ namespace hone {
 
 // Question marks are escaped because C reads some pairs of them as trigraphs.
 std::string CString(std::string_view text) {
+  const auto is_plain = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
+  if (std::ranges::all_of(text, is_plain)) return absl::StrCat("\"", text, "\"");
   return absl::StrCat("\"", absl::StrReplaceAll(absl::CEscape(text), {{"?", "\\?"}}), "\"");
 }
 

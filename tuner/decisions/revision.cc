@@ -78,7 +78,10 @@ class Reviser {
   std::vector<DecisionEdit> Refutations(const std::string& variant,
                                         const Criteria& criteria) const {
     Failures failures(criteria);
-    for (const Trial& trial : result_.trials) failures.Add(trial, stored_.criteria());
+    // A result has one trial of each configuration, so none that passed cancels a failure.
+    for (const Trial& trial : result_.trials) {
+      if (!trial.ok()) failures.Add(trial, stored_.criteria());
+    }
     return Refute(stored_.cache(), program_, variant, shape_, failures);
   }
 

@@ -157,6 +157,29 @@ std::optional<FailurePattern> StrongestPattern(const Trials& trials, TrialStatus
   return std::nullopt;
 }
 
+bool Holds(const FailurePattern& pattern, const Value& value) {
+  if (pattern.relation == Relation::kEqual) return value == pattern.value;
+  const std::optional<double> number = value.AsNumber();
+  const std::optional<double> bound = pattern.value.AsNumber();
+  return number && (pattern.relation == Relation::kAbove ? number > bound : number < bound);
+}
+
+// For each trial, whether it matches. A long journal's configurations are not in the processor's
+// cache, so the parameter is first looked for where the last trial had it.
+std::vector<bool> Matching(std::span<const Trial> trials, const FailurePattern& pattern) {
+  std::vector<bool> matching;
+  matching.reserve(trials.size());
+  std::ptrdiff_t place = 0;
+  for (const Trial& trial : trials) {
+    const Bindings& config = trial.config;
+    if (place >= std::ssize(config) || config.begin()[place].first != pattern.parameter) {
+      place = config.find(pattern.parameter) - config.begin();
+    }
+    matching.push_back(place < std::ssize(config) && Holds(pattern, config.begin()[place].second));
+  }
+  return matching;
+}
+
 std::string WithCommas(int64_t count) {
   std::string digits = absl::StrCat(count);
   for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
@@ -187,11 +210,7 @@ std::string_view PluralName(TrialStatus status) {
 
 bool FailurePattern::Matches(const Bindings& config) const {
   const auto found = config.find(parameter);
-  if (found == config.end()) return false;
-  if (relation == Relation::kEqual) return found->second == value;
-  const std::optional<double> number = found->second.AsNumber();
-  return number &&
-         (relation == Relation::kAbove ? number > value.AsNumber() : number < value.AsNumber());
+  return found != config.end() && Holds(*this, found->second);
 }
 
 std::vector<FailurePattern> FindFailurePatterns(std::span<const Trial> trials) {
@@ -211,12 +230,13 @@ std::vector<FailurePattern> FindFailurePatterns(std::span<const Trial> trials) {
     for (int round = 0; round < kMostPatternsOfAStatus; ++round) {
       std::optional<FailurePattern> pattern = StrongestPattern(unexplained, status);
       if (!pattern) break;
-      std::erase_if(unexplained,
-                    [&](const Trial* trial) { return pattern->Matches(trial->config); });
+      const std::vector<bool> matching = Matching(trials, *pattern);
+      const auto matches = [&](const Trial* trial) { return matching[trial - trials.data()]; };
+      std::erase_if(unexplained, matches);
       pattern->failures = std::ranges::count(trials, status, &Trial::status);
       pattern->matching_failures = 0;
       for (const Trial& trial : trials) {
-        if ((!trial.ok() && trial.status != status) || !pattern->Matches(trial.config)) continue;
+        if ((!trial.ok() && trial.status != status) || !matches(&trial)) continue;
         ++(trial.ok() ? pattern->matching_successes : pattern->matching_failures);
       }
       patterns.push_back(*std::move(pattern));
