@@ -27,7 +27,7 @@ absl::StatusOr<std::unique_ptr<VulkanBuffer>> VulkanBuffer::Allocate(const Conte
       .size = std::max<uint64_t>(bytes, 1),
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  if (context.handles.features.buffer_device_address) {
+  if (context.features.Has("bufferDeviceAddress")) {
     info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   }
   HONE_RETURN_IF_ERROR(ToStatus(buffer->buffer_.Create(vkCreateBuffer, info), action));

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "hone/backends/device_health.h"
+#include "hone/backends/vulkan/descriptor_sets.h"
+#include "hone/backends/vulkan/feature_set.h"
 #include "hone/backends/vulkan/physical_device.h"
 #include "hone/backends/vulkan/vulkan_backend.h"
 
@@ -26,7 +28,7 @@ struct LaunchFunctions {
   }
 
   PFN_vkCmdBindPipeline bind_pipeline = nullptr;
-  PFN_vkCmdPushDescriptorSetWithTemplateKHR push_descriptors = nullptr;
+  PFN_vkCmdPushDescriptorSetWithTemplateKHR push_descriptors = nullptr;  // Null if not enabled.
   PFN_vkCmdPushConstants push_constants = nullptr;
   PFN_vkCmdDispatch dispatch = nullptr;
 };
@@ -34,16 +36,21 @@ struct LaunchFunctions {
 // What a device shares with its kernels, buffers and queue.
 struct Context {
   ~Context() {
-    if (owns_device && !health.hung()) vkDestroyDevice(handles.device, nullptr);
+    if (health.hung()) return;
+    descriptor_sets.ReleaseAll();
+    if (owns_device) vkDestroyDevice(handles.device, nullptr);
   }
 
   VkDevice device() const { return handles.device; }
+  bool pushes_descriptors() const { return launch.push_descriptors != nullptr; }
 
   PhysicalDevice physical;
   VulkanHandles handles;
+  FeatureSet features;
   bool owns_device = false;
   LaunchFunctions launch;
   DeviceHealth health;
+  mutable DescriptorSets descriptor_sets{handles.device};
 };
 
 // Owns an object of a device.

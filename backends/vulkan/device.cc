@@ -24,31 +24,35 @@
 
 namespace hone::vulkan {
 
-absl::StatusOr<std::unique_ptr<Device>> VulkanDevice::Create(PhysicalDevice physical,
-                                                             VulkanHandles handles,
-                                                             bool owns_device) {
-  if (physical.api_version < VK_API_VERSION_1_3) handles.features.maintenance4 = false;
-  if (!handles.features.subgroup_size_control) {
+std::unique_ptr<Device> VulkanDevice::Create(PhysicalDevice physical, const VulkanHandles& handles,
+                                             bool owns_device) {
+  FeatureSet features = handles.create_info != nullptr
+                            ? FeatureSet::Of(physical, *handles.create_info)
+                            : FeatureSet::Of(physical, handles.features);
+  if (!features.Has("subgroupSizeControl")) {
     DeviceLimits& limits = physical.info.limits;
     limits.min_subgroup_size = limits.max_subgroup_size = limits.subgroup_size;
     physical.max_subgroups = 0;
   }
-  std::unique_ptr<VulkanDevice> device(new VulkanDevice(std::move(physical), handles, owns_device));
-  if (device->context_.launch.push_descriptors == nullptr) {
-    return absl::InvalidArgumentError(
-        "the VkDevice must be created with the extension VK_KHR_push_descriptor");
-  }
-  return device;
+  return std::unique_ptr<Device>(
+      new VulkanDevice(std::move(physical), handles, std::move(features), owns_device));
 }
 
-VulkanDevice::VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, bool owns_device)
+VulkanDevice::VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles,
+                           FeatureSet features, bool owns_device)
     : context_{.physical = std::move(physical),
                .handles = handles,
+               .features = std::move(features),
                .owns_device = owns_device,
                .launch = LaunchFunctions::Of(handles.device)},
       compiler_(context_.physical.api_version),
       queue_(context_),
-      staging_(context_, queue_) {}
+      staging_(context_, queue_) {
+  // A layer may hand out the function of an extension that is not enabled.
+  if (!context_.features.Has(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
+    context_.launch.push_descriptors = nullptr;
+  }
+}
 
 absl::StatusOr<std::unique_ptr<Kernel>> VulkanDevice::Compile(const KernelSource& source) {
   HONE_RETURN_IF_ERROR(context_.health.Check());

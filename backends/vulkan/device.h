@@ -26,9 +26,9 @@ namespace hone::vulkan {
 
 class VulkanDevice final : public Device {
  public:
-  // With `owns_device`, destroys the VkDevice in the end, also after a failure.
-  static absl::StatusOr<std::unique_ptr<Device>> Create(PhysicalDevice physical,
-                                                        VulkanHandles handles, bool owns_device);
+  // With `owns_device`, destroys the VkDevice in the end.
+  static std::unique_ptr<Device> Create(PhysicalDevice physical, const VulkanHandles& handles,
+                                        bool owns_device);
 
   const DeviceInfo& info() const override { return context_.physical.info; }
   absl::StatusOr<std::unique_ptr<Kernel>> Compile(const KernelSource& source) override;
@@ -55,8 +55,13 @@ class VulkanDevice final : public Device {
   absl::Status EnqueueBarrier(void* stream) override;
   absl::Status CheckBackgroundUse() const override;
 
+  void ReleaseDescriptorSets(VkCommandBuffer commands) {
+    context_.descriptor_sets.Release(commands);
+  }
+
  private:
-  VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, bool owns_device);
+  VulkanDevice(PhysicalDevice physical, const VulkanHandles& handles, FeatureSet features,
+               bool owns_device);
 
   absl::StatusOr<std::unique_ptr<Kernel>> Build(const KernelSource& source);
 

@@ -5,6 +5,7 @@ namespace hone {
 
 // The optional features that a VkDevice was created with, which Vulkan cannot be asked for later.
 // A shader that needs one that is off is refused. The names are Vulkan's.
+// VulkanHandles::create_info says more, with less work.
 struct VulkanFeatures {
   bool shader_float16 = false;
   bool shader_float64 = false;

@@ -149,7 +149,9 @@ absl::Status VulkanKernel::CreateLayout() {
   }
   const VkDescriptorSetLayoutCreateInfo set{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+      .flags = context_.pushes_descriptors()
+                   ? VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR}
+                   : 0,
       .bindingCount = static_cast<uint32_t>(bindings.size()),
       .pBindings = bindings.data()};
   HONE_RETURN_IF_ERROR(
@@ -179,7 +181,10 @@ absl::Status VulkanKernel::CreateDescriptorTemplate() {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
       .descriptorUpdateEntryCount = static_cast<uint32_t>(entries.size()),
       .pDescriptorUpdateEntries = entries.data(),
-      .templateType = VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR,
+      .templateType = context_.pushes_descriptors()
+                          ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
+                          : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
+      .descriptorSetLayout = set_layout_.get(),
       .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
       .pipelineLayout = layout_.get()};
   return ToStatus(descriptors_.Create(vkCreateDescriptorUpdateTemplate, info),
@@ -200,10 +205,15 @@ absl::Status VulkanKernel::CreatePipeline(VkPipelineCache cache, Pipeline& pipel
       .requiredSubgroupSize = subgroup_size_};
   // A device that cannot be asked has only one size, which CheckSource has seen to.
   const bool requires_size = subgroup_size_ != 0 && context_.physical.max_subgroups != 0;
+  VkPipelineShaderStageCreateFlags flags = 0;
+  if (interface_.needs_full_subgroups() && context_.features.Has("computeFullSubgroups")) {
+    flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  }
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .pNext = requires_size ? &required : nullptr,
+                .flags = flags,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = shader_module.get(),
                 .pName = interface_.entry.c_str()},
@@ -254,19 +264,35 @@ inline VkDescriptorBufferInfo VulkanKernel::Socket::Describe(const BufferView& v
   return {BufferOf(view), view.offset, std::min(range, max_range)};
 }
 
-inline void VulkanKernel::Record(void* stream, const Dimensions& groups,
-                                 const Descriptor* descriptors, const std::byte* push) const {
+absl::Status VulkanKernel::BindNewSet(VkCommandBuffer commands,
+                                      const Descriptor* descriptors) const {
+  HONE_ASSIGN_OR_RETURN(VkDescriptorSet set, context_.descriptor_sets.Allocate(
+                                                 commands, set_layout_.get(), map_.entries.size()));
+  vkUpdateDescriptorSetWithTemplate(context_.device(), set, descriptors_.get(), descriptors);
+  vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &set, 0,
+                          nullptr);
+  return absl::OkStatus();
+}
+
+inline absl::Status VulkanKernel::Record(void* stream, const Dimensions& groups,
+                                         const Descriptor* descriptors,
+                                         const std::byte* push) const {
   auto* commands = static_cast<VkCommandBuffer>(stream);
   const LaunchFunctions& record = context_.launch;
   record.bind_pipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
   if (descriptors_.get() != VK_NULL_HANDLE) {
-    record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, descriptors);
+    if (context_.pushes_descriptors()) [[likely]] {
+      record.push_descriptors(commands, descriptors_.get(), layout_.get(), 0, descriptors);
+    } else {
+      HONE_RETURN_IF_ERROR(BindNewSet(commands, descriptors));
+    }
   }
   if (interface_.push_bytes != 0) {
     record.push_constants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                           interface_.push_bytes, push);
   }
   record.dispatch(commands, groups[0], groups[1], groups[2]);
+  return absl::OkStatus();
 }
 
 absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
@@ -296,8 +322,7 @@ absl::Status VulkanKernel::Enqueue(void* stream, const Dimensions& groups,
   }
   if (socket->ordinal != kNoBinding || slot->size != 0) [[unlikely]]
     return Check(groups, arguments);
-  Record(stream, groups, buffers.data(), push.data());
-  return absl::OkStatus();
+  return Record(stream, groups, buffers.data(), push.data());
 }
 
 bool VulkanKernel::Describe(size_t index, const KernelArgument& argument,
@@ -346,8 +371,7 @@ absl::Status VulkanKernel::EnqueueAnyKind(void* stream, const Dimensions& groups
     }
   }
   if (filled != map_.entries.size() || slot->size != 0) return Check(groups, arguments);
-  Record(stream, groups, descriptors.data(), push.data());
-  return absl::OkStatus();
+  return Record(stream, groups, descriptors.data(), push.data());
 }
 
 }  // namespace hone::vulkan

@@ -81,8 +81,10 @@ class VulkanKernel final : public Kernel {
                                                 std::span<const KernelArgument> arguments) const;
   // False if the argument does not fit the entry of `map_` at `index`.
   bool Describe(size_t index, const KernelArgument& argument, Descriptor& descriptor) const;
-  void Record(void* stream, const Dimensions& groups, const Descriptor* descriptors,
-              const std::byte* push) const;
+  [[gnu::noinline]] absl::Status BindNewSet(VkCommandBuffer commands,
+                                            const Descriptor* descriptors) const;
+  absl::Status Record(void* stream, const Dimensions& groups, const Descriptor* descriptors,
+                      const std::byte* push) const;
 
   const Context& context_;
   std::string name_;

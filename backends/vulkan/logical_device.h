@@ -7,9 +7,9 @@
 
 namespace hone::vulkan {
 
-// Creates a VkDevice with one queue and the features that compute shaders commonly need, as far
-// as the device has them. The caller destroys it.
-absl::StatusOr<VulkanHandles> CreateLogicalDevice(const PhysicalDevice& physical);
+// A new VkDevice with one compute queue, and the features and extensions of `features`.
+absl::StatusOr<VulkanHandles> CreateLogicalDevice(const PhysicalDevice& physical,
+                                                  const VkDeviceCreateInfo& features);
 
 }  // namespace hone::vulkan
 

@@ -49,7 +49,7 @@ absl::Status AllocateMemory(const Context& context, const VkMemoryRequirements& 
                                               .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo allocation{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = context.handles.features.buffer_device_address ? &addressable : nullptr,
+      .pNext = context.features.Has("bufferDeviceAddress") ? &addressable : nullptr,
       .allocationSize = needs.size,
       .memoryTypeIndex = *type};
   return ToStatus(memory.Create(vkAllocateMemory, allocation), action);

@@ -9,8 +9,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -41,14 +43,17 @@ std::vector<VkQueueFamilyProperties> QueueFamiliesOf(VkPhysicalDevice device) {
   return families;
 }
 
+// Timing needs timestamps. A family that also draws is the desktop's own, which a slow kernel would
+// freeze, and whose watchdog is often the strictest.
 std::optional<uint32_t> ComputeFamily(const std::vector<VkQueueFamilyProperties>& families) {
-  std::optional<uint32_t> found;
-  for (uint32_t i = 0; i < families.size(); ++i) {
-    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
-    if (families[i].timestampValidBits != 0) return i;
-    found = i;
-  }
-  return found;
+  const auto merit = [](const VkQueueFamilyProperties& family) {
+    return std::tuple((family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0,
+                      family.timestampValidBits != 0,
+                      (family.queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0);
+  };
+  const auto best = std::ranges::max_element(families, {}, merit);
+  if (best == families.end() || !std::get<0>(merit(*best))) return std::nullopt;
+  return best - families.begin();
 }
 
 DeviceKind KindOf(VkPhysicalDeviceType type) {
@@ -109,6 +114,9 @@ void ReadProperties(PhysicalDevice& device) {
   if (device.HasExtension(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) Chain(all, amd);
   vkGetPhysicalDeviceProperties2(device.handle, &all);
 
+  v11.pNext = v12.pNext = nullptr;
+  device.properties_1_1 = v11;
+  device.properties_1_2 = v12;
   const VkPhysicalDeviceProperties& basic = all.properties;
   const VkPhysicalDeviceLimits& limits = device.limits = basic.limits;
   const bool sizes_subgroups = (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
@@ -167,19 +175,25 @@ void ReadMemory(PhysicalDevice& device) {
 
 }  // namespace
 
-std::optional<PhysicalDevice> PhysicalDevice::Query(VkPhysicalDevice handle,
-                                                    uint32_t instance_version) {
+absl::StatusOr<PhysicalDevice> PhysicalDevice::Query(VkPhysicalDevice handle,
+                                                     uint32_t instance_version) {
   VkPhysicalDeviceProperties basic;
   vkGetPhysicalDeviceProperties(handle, &basic);
   PhysicalDevice device{
       .handle = handle,
       .api_version = std::min({basic.apiVersion, instance_version, kNewestApiVersion}),
+      .core_version = std::min(basic.apiVersion, instance_version),
       .extensions = ExtensionsOf(handle),
       .queue_families = QueueFamiliesOf(handle)};
   const std::optional<uint32_t> family = ComputeFamily(device.queue_families);
-  if (device.api_version < VK_API_VERSION_1_2 || !family.has_value() ||
-      !device.HasExtension(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME)) {
-    return std::nullopt;
+  if (basic.apiVersion < VK_API_VERSION_1_2) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        basic.deviceName, ": its driver has Vulkan 1.", VK_API_VERSION_MINOR(basic.apiVersion),
+        ", and hone needs 1.2; update the driver, or use OpenCL"));
+  }
+  if (!family.has_value()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(basic.deviceName, ": none of its Vulkan queues can compute"));
   }
   device.compute_family = *family;
   ReadProperties(device);

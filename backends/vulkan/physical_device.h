@@ -4,11 +4,11 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "hone/backends/device_info.h"
 
 namespace hone::vulkan {
@@ -25,19 +25,22 @@ void Chain(auto& head, auto& link) {
 
 // What a VkPhysicalDevice says about itself.
 struct PhysicalDevice {
-  // Empty if hone cannot use the device. `instance_version` is at least 1.2.
-  static std::optional<PhysicalDevice> Query(VkPhysicalDevice handle, uint32_t instance_version);
+  // If hone cannot use the device, the error names it and says why.
+  static absl::StatusOr<PhysicalDevice> Query(VkPhysicalDevice handle, uint32_t instance_version);
 
   bool HasExtension(std::string_view name) const;
 
   VkPhysicalDevice handle = VK_NULL_HANDLE;
-  uint32_t api_version = 0;  // The lowest of the device's, the instance's and hone's.
+  uint32_t api_version = 0;   // The lowest of the device's, the instance's and hone's.
+  uint32_t core_version = 0;  // The lower of the first two.
   DeviceInfo info;
   std::vector<std::string> extensions;
   VkPhysicalDeviceLimits limits{};
+  VkPhysicalDeviceVulkan11Properties properties_1_1{};  // Their pNext is null.
+  VkPhysicalDeviceVulkan12Properties properties_1_2{};
   VkPhysicalDeviceMemoryProperties memory{};
   std::vector<VkQueueFamilyProperties> queue_families;
-  uint32_t compute_family = 0;  // One with timestamps, if any has them.
+  uint32_t compute_family = 0;
   uint64_t max_allocation_bytes = 0;
   uint32_t max_subgroups = 0;  // In a workgroup of a required subgroup size; 0 if there is none.
 };

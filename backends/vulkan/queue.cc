@@ -162,6 +162,7 @@ absl::Status Queue::Prepare(uint32_t timestamps) {
   }
   HONE_RETURN_IF_ERROR(
       ToStatus(vkResetCommandPool(context_.device(), pool_.get(), 0), "resetting a command pool"));
+  context_.descriptor_sets.Release(commands_);
   if (timestamps <= query_capacity_) return absl::OkStatus();
   if (timestamp_bits() == 0) {
     return absl::FailedPreconditionError("the device's queue has no timestamps to time with");

@@ -163,6 +163,27 @@ absl::Status AddVariables(const SpirvModule& spirv, const Uses& uses, ShaderInte
   return absl::OkStatus();
 }
 
+// Devices have wide and floating-point atomics for each kind of memory separately, which the
+// capabilities do not tell apart. Such as "shaderSharedFloat32AtomicAdd".
+std::optional<std::string> FeatureFor(const SpirvModule& spirv, const SpirvModule::Atomic& atomic) {
+  const Instruction& pointer = spirv.Declaration(atomic.pointer_type);
+  if (pointer.op != Op::OpTypePointer) return std::nullopt;
+  const auto storage = static_cast<StorageClass>(pointer.operands[0]);
+  const std::string_view memory = storage == StorageClass::Workgroup ? "Shared"
+                                  : storage == StorageClass::Image   ? "Image"
+                                                                     : "Buffer";
+  const Instruction& value = spirv.Declaration(pointer.operands[1]);
+  if (value.op == Op::OpTypeInt && value.operands[0] == 64) {
+    return absl::StrCat("shader", memory, "Int64Atomics");
+  }
+  if (value.op != Op::OpTypeFloat) return std::nullopt;
+  const bool is_extreme = atomic.op == Op::OpAtomicFMinEXT || atomic.op == Op::OpAtomicFMaxEXT;
+  const std::string_view operation = atomic.op == Op::OpAtomicFAddEXT ? "AtomicAdd"
+                                     : is_extreme                     ? "AtomicMinMax"
+                                                                      : "Atomics";
+  return absl::StrCat("shader", memory, "Float", value.operands[0], operation);
+}
+
 SpecConstant::Type TypeOf(const Instruction& type) {
   if (type.op == Op::OpTypeBool) return SpecConstant::Type::kBool;
   if (type.op == Op::OpTypeFloat) return SpecConstant::Type::kFloat;
@@ -190,7 +211,7 @@ absl::StatusOr<ShaderConstants> ReflectConstants(const SpirvModule& spirv, std::
 
 absl::StatusOr<ShaderInterface> ReflectInterface(const SpirvModule& spirv, std::string_view entry) {
   HONE_ASSIGN_OR_RETURN(const EntryPoint entry_point, FindEntryPoint(spirv, entry));
-  ShaderInterface shader{.entry = entry_point.name};
+  ShaderInterface shader{.entry = entry_point.name, .version = spirv.version()};
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint32_t size = entry_point.local_size[axis];
     HONE_ASSIGN_OR_RETURN(shader.local[axis],
@@ -199,13 +220,19 @@ absl::StatusOr<ShaderInterface> ReflectInterface(const SpirvModule& spirv, std::
   for (const Instruction& declared : spirv.declarations()) {
     if (declared.op == Op::OpCapability) {
       shader.capabilities.push_back(static_cast<spv::Capability>(declared.operands[0]));
-    } else if (declared.op == Op::OpExecutionModeId) {
-      shader.uses_local_size_id |= declared.operands[1] == Word(spv::ExecutionMode::LocalSizeId);
+    } else if (declared.op == Op::OpExtension) {
+      shader.extensions.push_back(SpirvModule::Text(declared.operands));
+    } else if (declared.op == Op::OpExecutionModeId &&
+               declared.operands[1] == Word(spv::ExecutionMode::LocalSizeId)) {
+      shader.features.emplace_back("maintenance4");
     } else if (declared.op == Op::OpTypeArray &&
                spirv.Declaration(declared.operands[1]).op == Op::OpConstant) {
       // Constants can empty any array, which drivers answer with a crash.
       HONE_RETURN_IF_ERROR(SizeConstant(spirv, declared.operands[1]).status());
     }
+  }
+  for (const SpirvModule::Atomic& atomic : spirv.atomics()) {
+    if (auto feature = FeatureFor(spirv, atomic)) shader.features.push_back(*std::move(feature));
   }
   HONE_RETURN_IF_ERROR(AddVariables(spirv, UsesOf(spirv, entry_point.function), shader));
   return shader;

@@ -1,6 +1,7 @@
 #ifndef HONE_BACKENDS_VULKAN_REFLECTION_H_
 #define HONE_BACKENDS_VULKAN_REFLECTION_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -46,14 +47,20 @@ struct PushConstant {
 struct ShaderInterface {
   std::string entry;
   Dimensions local{};
-  bool uses_local_size_id = false;
   std::vector<Binding> bindings;  // By rising set and index.
   // Likewise, those that it declares and does not use with these constants.
   std::vector<Binding> unused_bindings;
   std::vector<PushConstant> push_constants;
   uint32_t push_bytes = 0;
   uint64_t shared_bytes = 0;
+  uint32_t version = 0;  // Of SPIR-V, as in a module's header.
   std::vector<spv::Capability> capabilities;
+  std::vector<std::string> extensions;
+  std::vector<std::string> features;  // Vulkan's, that its instructions need beyond those.
+
+  bool needs_full_subgroups() const {
+    return std::ranges::count(capabilities, spv::Capability::CooperativeMatrixKHR) != 0;
+  }
 };
 
 // `entry` matters only where the module has several compute entry points.

@@ -3,7 +3,6 @@
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -12,53 +11,12 @@
 #include "hone/backends/checks.h"
 #include "hone/backends/kernel_source.h"
 #include "hone/backends/vulkan/context.h"
-#include "hone/backends/vulkan/enabled_features.h"
 #include "hone/backends/vulkan/reflection.h"
 #include "hone/backends/vulkan/spirv_module.h"
 #include "hone/util/status_macros.h"
 
 namespace hone::vulkan {
 namespace {
-
-struct Need {
-  spv::Capability capability;
-  bool VulkanFeatures::* feature;
-  std::string_view name;
-};
-
-using spv::Capability;
-constexpr auto kNeeds = std::to_array<Need>({
-    {Capability::Float16, &VulkanFeatures::shader_float16, "shaderFloat16"},
-    {Capability::Float64, &VulkanFeatures::shader_float64, "shaderFloat64"},
-    {Capability::Int8, &VulkanFeatures::shader_int8, "shaderInt8"},
-    {Capability::Int16, &VulkanFeatures::shader_int16, "shaderInt16"},
-    {Capability::Int64, &VulkanFeatures::shader_int64, "shaderInt64"},
-    {Capability::StorageBuffer8BitAccess, &VulkanFeatures::storage_buffer_8bit_access,
-     "storageBuffer8BitAccess"},
-    {Capability::StorageBuffer16BitAccess, &VulkanFeatures::storage_buffer_16bit_access,
-     "storageBuffer16BitAccess"},
-    {Capability::Int64Atomics, &VulkanFeatures::shader_buffer_int64_atomics,
-     "shaderBufferInt64Atomics"},
-    {Capability::AtomicFloat32AddEXT, &VulkanFeatures::shader_buffer_float32_atomic_add,
-     "shaderBufferFloat32AtomicAdd"},
-    {Capability::VulkanMemoryModel, &VulkanFeatures::vulkan_memory_model, "vulkanMemoryModel"},
-    {Capability::CooperativeMatrixKHR, &VulkanFeatures::cooperative_matrix, "cooperativeMatrix"},
-    {Capability::PhysicalStorageBufferAddresses, &VulkanFeatures::buffer_device_address,
-     "bufferDeviceAddress"},
-    {Capability::StorageImageReadWithoutFormat,
-     &VulkanFeatures::shader_storage_image_read_without_format,
-     "shaderStorageImageReadWithoutFormat"},
-    {Capability::StorageImageWriteWithoutFormat,
-     &VulkanFeatures::shader_storage_image_write_without_format,
-     "shaderStorageImageWriteWithoutFormat"},
-    {Capability::BFloat16TypeKHR, &VulkanFeatures::shader_bfloat16_type, "shaderBFloat16Type"},
-    {Capability::Float8EXT, &VulkanFeatures::shader_float8, "shaderFloat8"},
-});
-
-absl::Status Lacks(std::string_view feature) {
-  return absl::FailedPreconditionError(absl::StrCat("the shader needs the feature ", feature,
-                                                    ", which the device lacks or has not enabled"));
-}
 
 absl::Status CheckAtMost(uint64_t count, uint64_t limit, std::string_view what) {
   if (count <= limit) return absl::OkStatus();
@@ -86,23 +44,36 @@ absl::Status CheckBindingCounts(const ShaderInterface& shader,
   return status;
 }
 
+absl::Status CheckFullSubgroups(const ShaderInterface& shader, const KernelSource& source,
+                                const Context& context) {
+  const uint64_t size =
+      source.subgroup_size != 0 ? source.subgroup_size : context.physical.info.limits.subgroup_size;
+  if (shader.local[0] % size != 0) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cooperative matrices need full subgroups, but the workgroup's x size, ",
+                     shader.local[0], ", is no multiple of ", size));
+  }
+  if (shader.version >= kSpirvWithFullSubgroups || context.features.Has("computeFullSubgroups")) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      "cooperative matrices need the feature computeFullSubgroups or SPIR-V 1.6; enable the "
+      "feature, or compile with --target-env=vulkan1.3");
+}
+
 }  // namespace
 
 absl::Status CheckShader(const ShaderInterface& shader, const KernelSource& source,
                          const Context& context) {
   HONE_RETURN_IF_ERROR(CheckDeclaredWorkgroup(shader.local, source.local));
   HONE_RETURN_IF_ERROR(CheckLocalMemory(shader.shared_bytes, context.physical.info.limits));
-  const VulkanFeatures& features = context.handles.features;
-  for (const Need& need : kNeeds) {
-    if (!(features.*need.feature) &&
-        std::ranges::count(shader.capabilities, need.capability) != 0) {
-      return Lacks(need.name);
-    }
-  }
-  if (shader.uses_local_size_id && !features.maintenance4) return Lacks("maintenance4");
+  HONE_RETURN_IF_ERROR(context.features.Check(shader));
   const auto by_address = [](const DeclaredArgument& each) { return each.binding.by_address; };
-  if (!features.buffer_device_address && std::ranges::any_of(source.arguments, by_address)) {
-    return Lacks("bufferDeviceAddress");
+  if (std::ranges::any_of(source.arguments, by_address)) {
+    HONE_RETURN_IF_ERROR(context.features.Require("bufferDeviceAddress"));
+  }
+  if (shader.needs_full_subgroups()) {
+    HONE_RETURN_IF_ERROR(CheckFullSubgroups(shader, source, context));
   }
 
   const VkPhysicalDeviceLimits& limits = context.physical.limits;

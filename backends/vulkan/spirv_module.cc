@@ -1,5 +1,6 @@
 #include "hone/backends/vulkan/spirv_module.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,18 +14,29 @@
 #include "spirv-tools/libspirv.hpp"
 
 namespace hone::vulkan {
+namespace {
+
+bool IsAtomic(spv::Op op) {
+  return (op >= spv::Op::OpAtomicLoad && op <= spv::Op::OpAtomicXor) ||
+         op == spv::Op::OpAtomicFAddEXT || op == spv::Op::OpAtomicFMinEXT ||
+         op == spv::Op::OpAtomicFMaxEXT;
+}
+
+}  // namespace
 
 absl::StatusOr<SpirvModule> SpirvModule::Parse(std::span<const uint32_t> words) {
   constexpr size_t kHeaderWords = 5;
   SpirvModule parsed;
   size_t offset = kHeaderWords;
   Function* function = nullptr;
+  std::vector<std::pair<uint32_t, uint32_t>> types;  // Of each id that has one.
   auto add = [&](const spv_parsed_instruction_t& raw) {
     const size_t skipped = 1 + (raw.type_id != 0 ? 1 : 0) + (raw.result_id != 0 ? 1 : 0);
     const Instruction instruction{static_cast<spv::Op>(raw.opcode), raw.type_id, raw.result_id,
                                   words.subspan(offset + skipped, raw.num_words - skipped)};
     offset += raw.num_words;
     if (instruction.op == spv::Op::OpFunction) function = &parsed.functions_[instruction.result];
+    if (instruction.type != 0) types.emplace_back(instruction.result, instruction.type);
     if (function == nullptr) return parsed.Declare(instruction);
     for (const spv_parsed_operand_t& operand : std::span(raw.operands, raw.num_operands)) {
       if (operand.type == SPV_OPERAND_TYPE_ID)
@@ -32,6 +44,12 @@ absl::StatusOr<SpirvModule> SpirvModule::Parse(std::span<const uint32_t> words) 
     }
     if (instruction.op == spv::Op::OpArrayLength) {
       function->measured_ids.push_back(instruction.operands[0]);
+    }
+    if (IsAtomic(instruction.op)) {
+      // A pointer is nearly always made just before its use.
+      const auto pointer = std::ranges::find(types.rbegin(), types.rend(), instruction.operands[0],
+                                             &std::pair<uint32_t, uint32_t>::first);
+      if (pointer != types.rend()) parsed.atomics_.push_back({instruction.op, pointer->second});
     }
     if (instruction.op == spv::Op::OpFunctionEnd) function = nullptr;
   };
@@ -44,6 +62,7 @@ absl::StatusOr<SpirvModule> SpirvModule::Parse(std::span<const uint32_t> words) 
       },
       nullptr);
   if (result != SPV_SUCCESS) return absl::InvalidArgumentError("the SPIR-V is malformed");
+  parsed.version_ = words[1];
   return parsed;
 }
 

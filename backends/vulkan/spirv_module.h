@@ -37,7 +37,16 @@ class SpirvModule {
     std::vector<uint32_t> measured_ids;  // The blocks whose array's length it asks for.
   };
 
+  struct Atomic {
+    spv::Op op{};
+    uint32_t pointer_type = 0;
+  };
+
   static absl::StatusOr<SpirvModule> Parse(std::span<const uint32_t> words);
+
+  uint32_t version() const { return version_; }
+  // The atomic instructions of all functions.
+  const std::vector<Atomic>& atomics() const { return atomics_; }
 
   // All that lies outside functions.
   const std::vector<Instruction>& declarations() const { return declarations_; }
@@ -67,6 +76,8 @@ class SpirvModule {
 
   void Declare(const Instruction& instruction);
 
+  uint32_t version_ = 0;
+  std::vector<Atomic> atomics_;
   std::vector<Instruction> declarations_;
   absl::flat_hash_map<uint32_t, size_t> index_of_id_;
   absl::flat_hash_map<uint32_t, Function> functions_;

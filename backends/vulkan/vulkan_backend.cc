@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -15,6 +15,7 @@
 #include "hone/backends/device.h"
 #include "hone/backends/device_info.h"
 #include "hone/backends/vulkan/device.h"
+#include "hone/backends/vulkan/feature_set.h"
 #include "hone/backends/vulkan/logical_device.h"
 #include "hone/backends/vulkan/physical_device.h"
 #include "hone/backends/vulkan/result.h"
@@ -70,12 +71,16 @@ class Drivers final : public Backend {
     if (index < 0 || std::cmp_greater_equal(index, devices.size())) {
       return absl::UnavailableError(absl::StrCat("there is no device vulkan:", index));
     }
-    HONE_ASSIGN_OR_RETURN(const VulkanHandles handles, CreateLogicalDevice(devices[index]));
+    const SupportedFeatures supported(devices[index]);
+    const VkDeviceCreateInfo features = supported.create_info();
+    HONE_ASSIGN_OR_RETURN(VulkanHandles handles, CreateLogicalDevice(devices[index], features));
+    handles.create_info = &features;
     return VulkanDevice::Create(std::move(devices[index]), handles, /*owns_device=*/true);
   }
 
- private:
-  absl::StatusOr<std::vector<PhysicalDevice>> UsableDevices() const {
+  // `unusable` gets a line for each of the others.
+  absl::StatusOr<std::vector<PhysicalDevice>> UsableDevices(
+      std::vector<std::string>* unusable = nullptr) const {
     HONE_ASSIGN_OR_RETURN(VkInstance instance,
                           instance_ != VK_NULL_HANDLE ? instance_ : SharedInstance());
     std::vector<PhysicalDevice> devices;
@@ -89,14 +94,18 @@ class Drivers final : public Backend {
     if (result < VK_SUCCESS) return Unavailable(result);
     handles.resize(count);
     for (VkPhysicalDevice handle : handles) {
-      if (std::optional<PhysicalDevice> device = PhysicalDevice::Query(handle, kNewestApiVersion)) {
+      absl::StatusOr<PhysicalDevice> device = PhysicalDevice::Query(handle, kNewestApiVersion);
+      if (device.ok()) {
         device->info.index = static_cast<int>(devices.size());
         devices.push_back(*std::move(device));
+      } else if (unusable != nullptr) {
+        unusable->emplace_back(device.status().message());
       }
     }
     return devices;
   }
 
+ private:
   VkInstance instance_;
 };
 
@@ -108,6 +117,13 @@ const Backend& VulkanBackend() {
   return drivers;
 }
 
+std::vector<std::string> UnusableVulkanDevices() {
+  std::vector<std::string> unusable;
+  // ListDevices reports a driver that does not start.
+  vulkan::Drivers(VK_NULL_HANDLE).UsableDevices(&unusable).IgnoreError();
+  return unusable;
+}
+
 std::unique_ptr<Backend> VulkanBackendOn(VkInstance instance) {
   return std::make_unique<vulkan::Drivers>(instance);
 }
@@ -117,17 +133,23 @@ absl::StatusOr<std::unique_ptr<Device>> AdoptVulkanDevice(const VulkanHandles& h
       handles.queue == VK_NULL_HANDLE) {
     return absl::InvalidArgumentError("adopting needs a physical device, a device and a queue");
   }
-  std::optional<vulkan::PhysicalDevice> physical =
-      vulkan::PhysicalDevice::Query(handles.physical_device, handles.api_version);
-  if (!physical.has_value()) {
-    return absl::InvalidArgumentError("adopting needs Vulkan 1.2 and VK_KHR_push_descriptor");
+  if (handles.api_version < VK_API_VERSION_1_2) {
+    return absl::InvalidArgumentError("adopting needs Vulkan 1.2 or later as the api_version");
   }
-  if (handles.queue_family >= physical->queue_families.size() ||
-      (physical->queue_families[handles.queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
+  HONE_ASSIGN_OR_RETURN(
+      vulkan::PhysicalDevice physical,
+      vulkan::PhysicalDevice::Query(handles.physical_device, handles.api_version));
+  if (handles.queue_family >= physical.queue_families.size() ||
+      (physical.queue_families[handles.queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
     return absl::InvalidArgumentError(
         absl::StrCat("queue family ", handles.queue_family, " cannot compute"));
   }
-  return vulkan::VulkanDevice::Create(*std::move(physical), handles, /*owns_device=*/false);
+  return vulkan::VulkanDevice::Create(std::move(physical), handles, /*owns_device=*/false);
+}
+
+void ReleaseDescriptorSets(Device& device, VkCommandBuffer commands) {
+  if (auto* own = dynamic_cast<vulkan::VulkanDevice*>(&device))
+    own->ReleaseDescriptorSets(commands);
 }
 
 }  // namespace hone

@@ -81,7 +81,7 @@ class VulkanApplication final : public Application {
     vkEnumeratePhysicalDevices(TestVulkanInstance(), &count, devices.data());
     for (VkPhysicalDevice device : devices) {
       const auto physical = vulkan::PhysicalDevice::Query(device, handles_.api_version);
-      if (!physical.has_value() || physical->info.adapter != info.adapter) continue;
+      if (!physical.ok() || physical->info.adapter != info.adapter) continue;
       handles_.physical_device = device;
       handles_.queue_family = physical->compute_family;
     }
