@@ -1,5 +1,6 @@
 #include "hone/bench/commands/cache_commands.h"
 #include "hone/bench/commands/commands.h"
+#include "hone/bench/commands/completions.h"
 #include "hone/bench/report/report_command.h"
 #include "hone/bench/start_up.h"
 
@@ -7,9 +8,10 @@ int main(int argc, char** argv) {
   hone::StartUp(argc, argv);
   hone::Subcommand root = hone::DemoCommand();
   root.children = {
-      hone::InitCommand(),      hone::TuneCommand(),  hone::ReportCommand(), hone::CheckCommand(),
-      hone::CalibrateCommand(), hone::SpaceCommand(), hone::ReplayCommand(), hone::DevicesCommand(),
-      hone::ProblemsCommand(),  hone::CacheCommand(), hone::ExportCommand(),
+      hone::InitCommand(),   hone::TuneCommand(),      hone::ReportCommand(),
+      hone::CheckCommand(),  hone::CalibrateCommand(), hone::SpaceCommand(),
+      hone::ReplayCommand(), hone::DevicesCommand(),   hone::ProblemsCommand(),
+      hone::CacheCommand(),  hone::ExportCommand(),    hone::CompletionsCommand(root),
   };
   return hone::RunCommandLine(root, argc, argv);
 }

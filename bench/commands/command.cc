@@ -1,5 +1,6 @@
 #include "hone/bench/commands/command.h"
 
+#include <cerrno>
 #include <iostream>
 #include <new>
 #include <string_view>
@@ -7,7 +8,9 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "hone/util/errors.h"
+#include "hone/util/product.h"
 
 namespace hone {
 namespace {
@@ -48,7 +51,9 @@ void AddFlag(CLI::App& app, const Flag& flag) {
 
 void AddCommand(CLI::App& app, const Subcommand& command) {
   app.description(command.summary);
-  app.footer(absl::StrCat("Example: ", command.example));
+  std::string_view example = command.example;
+  const std::string name = absl::ConsumePrefix(&example, "bench ") ? StartedAs() + " " : "";
+  app.footer(absl::StrCat("Example: ", name, example));
   for (const Flag& flag : command.flags) AddFlag(app, flag);
   for (const Subcommand& child : command.children)
     AddCommand(*app.add_subcommand(child.name), child);
@@ -69,9 +74,18 @@ absl::Status RunChosen(const CLI::App& app, const Subcommand& command) {
 
 }  // namespace
 
+std::string StartedAs() { return program_invocation_short_name; }
+
+std::string ForUser(std::string_view message) {
+  // The program for MPI has few of the subcommands that messages name.
+  return RenameCommand(message, StartedAs() == "mpi" ? "bench" : StartedAs());
+}
+
 int RunCommandLine(const Subcommand& root, int argc, char** argv) {
   CLI::App app("", root.name);
   AddCommand(app, root);
+  app.set_version_flag("--version", absl::StrCat(kInstalledCommand, " ", Version()),
+                       "Print the version");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -85,7 +99,7 @@ int RunCommandLine(const Subcommand& root, int argc, char** argv) {
   }
   if (!std::cout.flush()) status.Update(absl::UnavailableError("cannot write to standard output"));
   if (status.ok()) return 0;
-  std::cerr << "error: " << status.message() << "\n";
+  std::cerr << "error: " << ForUser(status.message()) << "\n";
   return IsBadInput(status) ? kBadInput : kRunFailed;
 }
 

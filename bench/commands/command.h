@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -40,6 +41,11 @@ struct Subcommand {
   std::function<absl::Status()> run;
   std::vector<Subcommand> children;
 };
+
+// The program's name as it was started, such as "hone" once it is installed.
+std::string StartedAs();
+// A message for the user, with the commands that it quotes under that name.
+std::string ForUser(std::string_view message);
 
 // Parses the arguments, runs the command that they name, and returns the exit status.
 int RunCommandLine(const Subcommand& root, int argc, char** argv);

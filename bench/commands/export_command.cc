@@ -44,7 +44,7 @@ absl::StatusOr<std::string> FormatOf(const Flags& flags) {
 }
 
 void PrintNotes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) std::cerr << "Note: " << Printable(note) << "\n";
+  for (const std::string& note : notes) std::cerr << "Note: " << Printable(ForUser(note)) << "\n";
 }
 
 absl::StatusOr<std::string> HeaderText(const Flags& flags) {

@@ -81,7 +81,7 @@ absl::Status Init(const InitFlags& flags) {
   HONE_RETURN_IF_ERROR(ReplaceFile(output, StarterFile(outline, source)));
   PrintUndefined(outline);
   std::cout << "Wrote " << output.string()
-            << ". Check its guesses, then give it to `bench tune`.\n";
+            << ForUser(". Check its guesses, then give it to `bench tune`.\n");
   return absl::OkStatus();
 }
 

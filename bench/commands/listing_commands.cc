@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "hone/backends/linked/all_backends.h"
 #include "hone/backends/select.h"
+#include "hone/backends/vulkan/vulkan_backend.h"
 #include "hone/bench/commands/commands.h"
 #include "hone/bench/commands/problem_flags.h"
 #include "hone/bench/output/json_output.h"
@@ -25,11 +26,13 @@ absl::Status ListDevices(bool json) {
     if (found.ok()) devices.insert(devices.end(), found->begin(), found->end());
     LOG_IF(WARNING, !found.ok()) << ApiName(backend->api()) << ": " << found.status().message();
   }
+  const std::vector<std::string> unusable = UnusableVulkanDevices();
   if (json) {
-    std::cout << JsonText({{"devices", devices}});
+    std::cout << JsonText({{"devices", devices}, {"unusable", unusable}});
     return absl::OkStatus();
   }
   for (const DeviceInfo& device : devices) std::cout << Describe(device) << "\n";
+  for (const std::string& why : unusable) std::cout << "unusable " << why << "\n";
   // Its message says what to install.
   if (devices.empty()) std::cerr << SelectDevice(AllBackends(), "").status().message() << "\n";
   return absl::OkStatus();

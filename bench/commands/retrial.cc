@@ -9,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "hone/bench/commands/command.h"
 #include "hone/space/space.h"
 #include "hone/tuner/autotuner.h"
 #include "hone/tuner/decisions/default_config.h"
@@ -68,7 +69,7 @@ Trial TrialOf(const Decision& decision, const Bindings& config, const TuneResult
           .status = TrialStatus::kLaunchFailed,
           .reason = absl::StrCat(
               result.best ? "it was stored for its whole bucket. " : "it could not be verified. ",
-              result.notes.empty() ? "Run `bench tune`." : result.notes.back())};
+              result.notes.empty() ? ForUser("Run `bench tune`.") : result.notes.back())};
 }
 
 }  // namespace
@@ -80,12 +81,12 @@ absl::StatusOr<Retrial> Retry(const Problem& problem, const Decision& decision,
   config.insert(problem.defaults.begin(), problem.defaults.end());
   absl::StatusOr<Tuning> tuning = TuneAlone(problem, config, device);
   if (absl::IsInvalidArgument(tuning.status())) {
-    return Retrial{
-        {.config = config,
-         .status = TrialStatus::kLaunchFailed,
-         .reason = absl::StrCat(tuning.status().message(),
-                                "; tune this shape again, or drop it with `bench cache prune`")},
-        "nothing"};
+    return Retrial{{.config = config,
+                    .status = TrialStatus::kLaunchFailed,
+                    .reason = absl::StrCat(
+                        tuning.status().message(),
+                        ForUser("; tune this shape again, or drop it with `bench cache prune`"))},
+                   "nothing"};
   }
   HONE_RETURN_IF_ERROR(tuning.status());
   if (tuning->result.best) config = tuning->result.best->config;

@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "hone/backends/vulkan/vulkan_backend.h"
 #include "hone/bench/commands/commands.h"
 #include "hone/bench/commands/output_file.h"
 #include "hone/bench/commands/problem_flags.h"
@@ -193,6 +194,13 @@ absl::StatusOr<Tuning> TuneWithProgress(const T1Problem& loaded, const TuneFlags
   HONE_ASSIGN_OR_RETURN(Tuning tuning, flags.tuner(loaded.problem, device, config));
   const std::vector<std::string>& notes = loaded.settings.notes;
   tuning.result.notes.insert(tuning.result.notes.begin(), notes.begin(), notes.end());
+  // Asking starts the drivers, which a run that measures nothing need not wait for.
+  if (device.empty() && tuning.device.kind == DeviceKind::kCpu && tuning.result.measured > 0) {
+    for (const std::string& why : UnusableVulkanDevices()) {
+      tuning.result.notes.push_back(absl::StrCat("This ran on a CPU, and not on ", why, "."));
+    }
+  }
+  for (std::string& note : tuning.result.notes) note = ForUser(note);
   return tuning;
 }
 
@@ -258,7 +266,7 @@ absl::Status RunTune(const TuneFlags& flags) {
   // A shape that fails does not stop the rest.
   for (const T1Problem& loaded : problems) {
     const absl::Status status = TuneOneShape(loaded, flags, done);
-    if (!status.ok() && !failure.ok()) std::cerr << "error: " << failure.message() << "\n";
+    if (!status.ok() && !failure.ok()) std::cerr << "error: " << ForUser(failure.message()) << "\n";
     if (!status.ok())
       failure = At(problems.size() > 1 ? ToString(loaded.problem.shape) : "", status);
     if (interrupted) break;
@@ -290,7 +298,7 @@ Subcommand TuneCommand(Tuner tuner) {
 Subcommand DemoCommand() {
   const auto flags = std::make_shared<TuneFlags>();
   flags->problem.name = "gemm";
-  return {"bench",
+  return {StartedAs(),
           "hone, a GPU kernel autotuner. With no subcommand, it tunes the built-in gemm briefly.",
           "bench tune saxpy.toml", flags->Flags(), [=] {
             if (!flags->config.max_trials && !flags->config.max_tuning_time) {
