@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from workspace import ROOT, bazel
 
 # A package may use itself and those before it, as far as NARROWER allows.
-LAYERS = ["util", "keys", "space", "strategies", "backends", "problem", "cache", "tuner", "runtime", "kernels", "bench"]
+LAYERS = ["util", "keys", "space", "strategies", "backends", "problem", "cache", "tuner", "runtime", "kernels", "c", "bench"]
 NARROWER = {
     "space": {"util"},
     "strategies": {"util", "space"},
@@ -28,7 +28,7 @@ NARROWER = {
 # //backends/vulkan:shaders only compiles and reflects, and loads no driver.
 CONCRETE_BACKEND = re.compile(r"//backends/(cuda|opencl|vulkan)\b(?!:shaders)|@hone_")
 MAY_NAME_A_BACKEND = re.compile(
-    r"//(backends/|bench\b|examples\b|tests\b)|//[^:]*(cuda|opencl|vulkan)[^:]*:|.*:.*(cuda|opencl|vulkan)"
+    r"//(backends/|c:|bench\b|examples\b|tests\b)|//[^:]*(cuda|opencl|vulkan)[^:]*:|.*:.*(cuda|opencl|vulkan)"
 )
 
 # Header prefixes, and the registry's targets for them.
@@ -84,6 +84,8 @@ def abseil_label(header: str) -> str:
 
 def providers(header: str, targets: list[Target]) -> list[str] | None:
     """The targets that export the header, or None if it comes with the compiler."""
+    if header == "hone/hone.h":
+        return ["//c:header"]
     if header.startswith("hone/"):
         return [target.label for target in targets if header.removeprefix("hone/") in target.hdrs]
     if header.startswith("absl/"):

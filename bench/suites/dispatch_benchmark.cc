@@ -19,7 +19,9 @@
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
 #include "hone/bench/suites/saxpy_host.h"
+#include "hone/c/objects.h"
 #include "hone/cache/cache_folder.h"
+#include "hone/hone.h"
 #include "hone/keys/fingerprint.h"
 #include "hone/problem/plan.h"
 #include "hone/runtime/dispatcher.h"
@@ -217,12 +219,8 @@ BENCHMARK(HitsFromThreads)
 
 // "call" is the time in the calls that enqueue or record, and "done" runs on until the device has
 // finished. Both are for one launch of a batch.
-void Launch(benchmark::State& state, Api api) {
+void CompareLaunches(benchmark::State& state, SaxpyHost& host, auto baseline, auto rival) {
   constexpr int kBatch = 128;
-  const Rig rig(state, api);
-  if (state.skipped()) return;
-  SaxpyHost& host = *rig.host;
-  const auto dispatcher = rig.NewDispatcher(Policy::kCacheOnly, *rig.device);
   const auto time = [&](auto launch) {
     void* stream = host.Begin();
     const double calls = Nanoseconds([&] {
@@ -230,27 +228,55 @@ void Launch(benchmark::State& state, Api api) {
     });
     return std::pair(calls / kBatch, (calls + Nanoseconds([&] { host.Finish(); })) / kBatch);
   };
-  const auto by_hand = [&](void* stream) { host.LaunchByHand(stream, SaxpyHost::kLength, 0); };
-  const auto dispatched = [&](void* stream) {
-    const absl::Status status =
-        dispatcher->Launch(stream, {SaxpyHost::kLength}, {Scalar::Of(0.F), host.x, host.y});
-    if (!status.ok()) [[unlikely]]
-      CHECK_OK(status);
-  };
-  time(by_hand);
-  time(dispatched);
+  time(baseline);
+  time(rival);
   Medians medians(state);
   for (auto _ : state) {
     // In this order, neither gains from going first.
-    const std::array times = {time(by_hand), time(dispatched), time(dispatched), time(by_hand)};
-    for (const auto& [hand, hone] : {std::pair(times[0], times[1]), {times[3], times[2]}}) {
-      medians.Compare("call_", hand.first, hone.first);
-      medians.Compare("done_", hand.second, hone.second);
+    const std::array times = {time(baseline), time(rival), time(rival), time(baseline)};
+    for (const auto& [base, hone] : {std::pair(times[0], times[1]), {times[3], times[2]}}) {
+      medians.Compare("call_", base.first, hone.first);
+      medians.Compare("done_", base.second, hone.second);
     }
   }
 }
+
+auto Dispatched(Dispatcher& dispatcher, const SaxpyHost& host) {
+  return [&](void* stream) {
+    const absl::Status status =
+        dispatcher.Launch(stream, {SaxpyHost::kLength}, {Scalar::Of(0.F), host.x, host.y});
+    if (!status.ok()) [[unlikely]]
+      CHECK_OK(status);
+  };
+}
+
+void Launch(benchmark::State& state, Api api) {
+  const Rig rig(state, api);
+  if (state.skipped()) return;
+  SaxpyHost& host = *rig.host;
+  const auto dispatcher = rig.NewDispatcher(Policy::kCacheOnly, *rig.device);
+  const auto by_hand = [&](void* stream) { host.LaunchByHand(stream, SaxpyHost::kLength, 0); };
+  CompareLaunches(state, host, by_hand, Dispatched(*dispatcher, host));
+}
 BENCHMARK_CAPTURE(Launch, opencl, Api::kOpenCl)->Iterations(150);
 BENCHMARK_CAPTURE(Launch, vulkan, Api::kVulkan)->Iterations(150);
+
+// The baseline is the same dispatcher, called from C++.
+void LaunchFromC(benchmark::State& state, Api api) {
+  const Rig rig(state, api);
+  if (state.skipped()) return;
+  SaxpyHost& host = *rig.host;
+  hone_dispatcher saxpy = {rig.device.get(), rig.NewDispatcher(Policy::kCacheOnly, *rig.device)};
+  const auto from_c = [&](void* stream) {
+    const std::array arguments = {hone_float_argument(0),
+                                  hone_buffer_argument(host.x.handle, 0, host.x.size),
+                                  hone_buffer_argument(host.y.handle, 0, host.y.size)};
+    CHECK(hone_launch(&saxpy, stream, &SaxpyHost::kLength, 1, arguments.data(), 3) == HONE_OK);
+  };
+  CompareLaunches(state, host, Dispatched(*saxpy.dispatcher, host), from_c);
+}
+BENCHMARK_CAPTURE(LaunchFromC, opencl, Api::kOpenCl)->Iterations(150);
+BENCHMARK_CAPTURE(LaunchFromC, vulkan, Api::kVulkan)->Iterations(150);
 
 void AddOtherDecisions(const CacheFolder& cache, const AdapterKey& adapter, size_t total) {
   Choice choice = {.time_ms = 2.8174592};

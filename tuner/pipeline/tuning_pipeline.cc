@@ -263,6 +263,7 @@ absl::Status TuningPipeline::Recall(StoredDecisions stored, Tuning& tuning) cons
   const auto take = [&](const Bindings& config, KnownChoices::Origin origin) {
     if (origin == KnownChoices::Origin::kDefault || config_.filter.Admits(config)) {
       tuning.config = config;
+      tuning.stored = origin != KnownChoices::Origin::kDefault;
     }
     return tuning.config.has_value();
   };
