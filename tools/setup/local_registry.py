@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """local_registry.py PREFIX OUT: a file:// Bazel registry over the libraries installed in PREFIX.
 
-It serves each module that MODULE.bazel or Bazel itself names, under the labels of the real one.
+It serves each module that MODULE.bazel or Bazel itself names, under the labels of the real one. A
+stand-in has no label or header that the real module lacks, so what builds here builds there.
 OUT/bazelrc selects it, and defines --config=workspace for builds without bzlmod.
 """
 
@@ -18,7 +19,10 @@ BUILD_HEADER = """load("@rules_cc//cc:defs.bzl", "cc_library")
 package(default_visibility = ["//visibility:public"])
 """
 CC_RULES = ["cc_binary", "cc_import", "cc_library", "cc_shared_library", "cc_test"]
-CC_RULES += ["cc_toolchain", "cc_toolchain_suite"]
+# These are in defs.bzl, and have no file of their own beside it.
+CC_TOOLCHAIN_RULES = ["cc_toolchain", "cc_toolchain_suite"]
+# Only Abseil's CMake build has these targets.
+ABSEIL_CMAKE_ONLY = {"absl_civil_time", "absl_debugging", "absl_flags", "absl_meta", "absl_numeric"}
 # Bazel's built-in module names these, but a C++ build needs nothing from them.
 UNUSED_MODULES = ["apple_support", "buildozer", "protobuf", "rules_java", "rules_license", "rules_proto"]
 # The prebuilt Abseil is an unsanitized NDEBUG build, which lacks this function.
@@ -77,31 +81,43 @@ class Registry:
     def library(
         self,
         name: str,
-        headers: Sequence[str],
+        headers: Sequence[str] | Mapping[str, str],
         targets: Mapping[str, str],
         deps: Sequence[str] = (),
         attributes: str = "",
         extra_files: Mapping[str, str] | None = None,
+        own_headers: Mapping[str, str] | None = None,
     ) -> None:
-        """`targets` maps "package:target" to its pkg-config name, which is empty for a header-only one."""
+        """Adds a module over installed files.
+
+        `headers` are under PREFIX/include. They are included by their last name, or as the mapping says.
+        `targets` maps "package:target" to its pkg-config name, which is empty for a header-only one.
+        Each target has all headers, but those that `own_headers` gives to another.
+        """
+        own = {target: [f"include/{header}"] for target, header in (own_headers or {}).items()}
+        shared = f'glob(["include/**"], exclude = {[header for each in own.values() for header in each]!r})'
         files = dict(extra_files or {})
         files["BUILD.bazel"] = (
-            f'{BUILD_HEADER}cc_library(name = "hdrs", hdrs = glob(["include/**"]), includes = ["include"], {attributes})\n'
+            f'{BUILD_HEADER}cc_library(name = "hdrs", hdrs = {shared}, includes = ["include"], '
+            f'visibility = ["//:__subpackages__"], {attributes})\n'
         )
-        header_targets = ["//:hdrs", *(f"@{dep}//:hdrs" for dep in deps)]
         for label, pc_name in targets.items():
             package, target = label.split(":")
             build = str(Path(package, "BUILD.bazel"))
-            rule = f"cc_library(name = {target!r}, linkopts = {self.link_flags(pc_name)!r}, deps = {header_targets!r})\n"
-            files[build] = files.get(build, BUILD_HEADER) + rule
-        include = self.module(name, files, ["rules_cc", *deps]) / "include"
-        include.mkdir(exist_ok=True)
-        for header in headers:
-            (include / Path(header).name).symlink_to(self.prefix / "include" / header)
+            files[build] = files.get(build, BUILD_HEADER) + (
+                f"cc_library(name = {target!r}, hdrs = {own.get(label, [])!r}, linkopts = {self.link_flags(pc_name)!r}, "
+                f"deps = {['//:hdrs', *deps]!r})\n"
+            )
+        modules = [dep.removeprefix("@").split("//")[0] for dep in deps]
+        include = self.module(name, files, ["rules_cc", *modules]) / "include"
+        names = headers if isinstance(headers, Mapping) else {header: Path(header).name for header in headers}
+        for header, included_as in names.items():
+            (include / included_as).parent.mkdir(parents=True, exist_ok=True)
+            (include / included_as).symlink_to(self.prefix / "include" / header)
 
     def abseil_targets(self) -> dict[str, str]:
         targets = {"absl/base:core_headers": "absl_core_headers", "absl/flags:flag": "absl_flags"}
-        for pc_name in sorted(path.stem for path in self.pc_dir.glob("absl_*.pc")):
+        for pc_name in sorted({path.stem for path in self.pc_dir.glob("absl_*.pc")} - ABSEIL_CMAKE_ONLY):
             for folder in (self.prefix / "include/absl").iterdir():
                 for target in (pc_name.removeprefix("absl_"), pc_name.removeprefix(f"absl_{folder.name}_")):
                     if target == folder.name or (folder / f"{target}.h").exists():
@@ -116,7 +132,8 @@ def add_bazel_modules(registry: Registry) -> None:
     python_rules = macros("pass", ["py_binary", "py_test"])
     registry.module("rules_python", {"python/BUILD.bazel": "", "python/defs.bzl": python_rules})
     # Bazel 7 has the C++ rules built in, so rules_cc only forwards to them.
-    cc_files = {f"cc/{name}.bzl": macros("native.{}(**kwargs)", CC_RULES) for name in ["defs", *CC_RULES]}
+    cc_files = {f"cc/{name}.bzl": macros("native.{}(**kwargs)", [name]) for name in CC_RULES}
+    cc_files["cc/defs.bzl"] = macros("native.{}(**kwargs)", CC_RULES + CC_TOOLCHAIN_RULES)
     registry.module("rules_cc", {"cc/BUILD.bazel": "", **cc_files})
     # platforms ships inside the Bazel binary.
     host = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")\n'
@@ -139,11 +156,16 @@ def add_libraries(registry: Registry) -> None:
     registry.library("googletest", ["gtest", "gmock"], {":gtest": "gmock", ":gtest_main": "gmock_main"})
     registry.library("libpng", ["png.h", "pngconf.h", "pnglibconf.h"], {":libpng": "libpng"})
     registry.library("nlohmann_json", ["nlohmann"], {":json": ""})
-    registry.library("re2", ["re2"], {":re2": "re2"}, ["abseil-cpp"])
+    registry.library("re2", ["re2"], {":re2": "re2"}, ["@abseil-cpp//absl/strings"])
     # conda-forge's spirv-headers is older than its spirv-tools accepts, and glslang installs the same header.
-    spirv_header = {"include/spirv/unified1/spirv.hpp11": '#include "SPIRV/spirv.hpp11"\n'}
-    registry.library("spirv_headers", ["glslang/SPIRV"], {":spirv_cpp11_headers": ""}, extra_files=spirv_header)
-    registry.library("spirv_tools", ["spirv-tools"], {":spirv_tools": "SPIRV-Tools", ":spirv_tools_opt": "SPIRV-Tools"})
+    spirv_header = {"glslang/SPIRV/spirv.hpp11": "spirv/unified1/spirv.hpp11"}
+    registry.library("spirv_headers", spirv_header, {":spirv_cpp11_headers": ""})
+    registry.library(
+        "spirv_tools",
+        {f"spirv-tools/{name}": f"spirv-tools/{name}" for name in ["libspirv.h", "libspirv.hpp", "optimizer.hpp"]},
+        {":spirv_tools": "SPIRV-Tools", ":spirv_tools_opt": "SPIRV-Tools"},
+        own_headers={":spirv_tools_opt": "spirv-tools/optimizer.hpp"},
+    )
     # conda-forge has toml++ 3.3, from before its header was renamed.
     toml_header = {"include/toml++/toml.hpp": '#include "toml.h"\n'}
     registry.library("tomlplusplus", ["toml++/impl", "toml++/toml.h"], {":toml++-src": ""}, extra_files=toml_header)
