@@ -35,6 +35,12 @@ class _WatchedConfig(Mapping[str, Any]):
     def __contains__(self, name: object) -> bool:
         return name in self._values
 
+    def __eq__(self, other: object) -> bool:
+        # Otherwise a misspelt `lambda GRUOP: GRUOP != 64` would admit everything.
+        if not isinstance(other, Mapping):
+            raise TypeError(f"a configuration cannot be compared with {other!r}")
+        return super().__eq__(other)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 
@@ -145,6 +151,14 @@ class Tabulator:
         unknown = [name for name in names if name not in known]
         if not unknown:
             return lambda config: function(**{name: config[name] for name in names})
-        if len(names) == 1:
-            return function
-        raise InvalidInputError(f"{place}: the function takes {unknown[0]}, which is none of {', '.join(known)}")
+        mistake = f"{place}: the function takes {unknown[0]}, which is none of {', '.join(known)}"
+        if len(names) > 1:
+            raise InvalidInputError(mistake)
+
+        def with_config(config: Mapping[str, Any]) -> Any:
+            try:
+                return function(config)
+            except (TypeError, KeyError) as error:
+                raise InvalidInputError(f"{mistake}, so it got a dict of them, and raised {error!r}") from error
+
+        return with_config

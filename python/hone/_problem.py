@@ -16,7 +16,7 @@ from hone._arrays import is_array, to_host, type_of
 from hone._callables import Tabulator, literal
 from hone._errors import Error, InvalidInputError
 from hone._problem_text import FILE_NAME, ProblemText
-from hone._source import Source
+from hone._source import Outline, Source
 from hone._values import as_list, plain
 
 
@@ -53,13 +53,15 @@ def _is_scalar(argument: Argument) -> bool:
     return not is_array(argument.data)
 
 
-def _match(arguments: list[Argument], declared: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _match(arguments: list[Argument], outline: Outline) -> list[dict[str, Any]]:
     """What the kernel declares for each argument. A shader orders its scalars and its buffers apart."""
+    declared = outline.arguments
     scalars = [each for each in declared if each["access"] == "scalar"]
     buffers = [each for each in declared if each["access"] != "scalar"]
     passed = [each for each in arguments if each.keys.get("access") != "local" and each.keys.get("binding") != "symbol"]
     if len(declared) != len(passed) or len(scalars) != sum(map(_is_scalar, passed)):
-        passed = []
+        names = ", ".join(each["name"] for each in declared)
+        return [{"unknown_because": outline.failure or f"the arguments do not match the kernel's ({names})"}] * len(arguments)
     return [(scalars if _is_scalar(each) else buffers).pop(0) if each in passed else {} for each in arguments]
 
 
@@ -74,7 +76,7 @@ def _record_type(dtype: Any, place: str) -> dict[str, str]:
     return fields
 
 
-def _scalar_keys(data: Any, declared_type: str | None, place: str) -> dict[str, Any]:
+def _scalar_keys(data: Any, declared: dict[str, Any], place: str) -> dict[str, Any]:
     if isinstance(data, np.void) and data.dtype.names:
         return {"type": _record_type(data.dtype, place), "value": {name: plain(data[name]) for name in data.dtype.names}}
     if isinstance(data, np.complexfloating):
@@ -83,12 +85,10 @@ def _scalar_keys(data: Any, declared_type: str | None, place: str) -> dict[str, 
         return {"type": type_of(data), "value": data.item()}
     if not isinstance(data, (int, float, str)):
         raise InvalidInputError(f"{place}: a {type(data).__name__} is no argument; give an array, a number or a hone.Argument")
-    if not declared_type:
-        raise InvalidInputError(
-            f"{place}: hone cannot tell which type the kernel takes {data!r} as; give a NumPy scalar such as np.int32(1), "
-            "and check the number of arguments"
-        )
-    return {"type": declared_type, "value": data}
+    if not declared.get("type"):
+        cause = declared.get("unknown_because", "the kernel does not take one number there")
+        raise InvalidInputError(f"{place}: {data!r} needs a type, as a NumPy scalar has, since {cause}")
+    return {"type": declared["type"], "value": data}
 
 
 class _ArgumentTables:
@@ -111,7 +111,7 @@ class _ArgumentTables:
             keys["access"] = "read" if declared.get("access") == "read" else "read_write"
             keys |= self._array_keys(keys["name"], argument.data, place, is_image="format" in given)
         elif argument.data is not None:
-            keys |= _scalar_keys(argument.data, given.get("type", declared.get("type")), place)
+            keys |= _scalar_keys(argument.data, declared | given, place)
         self.tables.append(keys | given)
 
     def _array_keys(self, name: str, array: Any, place: str, *, is_image: bool) -> dict[str, Any]:
@@ -152,6 +152,8 @@ def describe_problem(
     warm_cache: bool = False,
 ) -> Problem:
     """The arguments are those of `tune`."""
+    if not isinstance(arguments, (list, tuple)) or not isinstance(parameters, Mapping):
+        raise InvalidInputError("arguments must be a list, and parameters a dict")
     parameters, defaults, shape, options = plain(parameters), plain(defaults or {}), plain(shape or {}), as_list(options)
     tabulator = Tabulator(parameters, shape)
     launch = dict(launch)
@@ -161,16 +163,16 @@ def describe_problem(
     }
 
     macros = _sample_macros({**tabulator.first_values(), **defaults}, shape, launch)
-    found_entry, declared = source.outline(entry, options, macros)
-    entry = entry or found_entry
+    outline = source.outline(entry, options, macros)
+    entry = entry or outline.entry
 
     described = [each if isinstance(each, Argument) else Argument(each) for each in arguments]
     tables = _ArgumentTables(tabulator)
-    for argument, declaration in zip(described, _match(described, declared)):
+    for argument, declaration in zip(described, _match(described, outline)):
         tables.add(argument, declaration)
     rules = [tabulator.constraint(each, f"constraints[{index}]") for index, each in enumerate(as_list(constraints))]
     sizes = {
-        key: [tabulator.size(each, f"{key}[{axis}]") for axis, each in enumerate(as_list(given))]
+        key: [tabulator.size(each, f"{key}[{axis}]") for axis, each in enumerate(as_list(plain(given)))]
         for key, given in (("local", local), ("groups", groups))
     }
     fixed = sorted(tabulator.fixed_shape)

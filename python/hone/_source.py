@@ -21,17 +21,24 @@ _SIGNS = {
 
 
 @dataclass(frozen=True)
+class Outline:
+    entry: str
+    arguments: list[dict[str, Any]]
+    failure: str = ""
+
+
+@dataclass(frozen=True)
 class Source:
     api: str
     file: str
     files: dict[str, bytes]  # The file's contents, if it is not on disk.
 
-    def outline(self, entry: str, options: list[str], config: dict[str, Any]) -> tuple[str, list[dict[str, Any]]]:
-        """The entry point and its arguments, or none where hone cannot read them. The compiler has the last word anyway."""
+    def outline(self, entry: str, options: list[str], macros: dict[str, Any]) -> Outline:
+        """One that hone cannot read is no error, since the compiler may well understand it."""
         try:
-            return _core.outline(self.file, self.files, options, self.api, entry, config)
-        except Error:
-            return entry, []
+            return Outline(*_core.outline(self.file, self.files, options, self.api, entry, macros))
+        except Error as error:
+            return Outline(entry, [], str(error))
 
 
 def _ending_of(text: str | bytes) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hone import _core
+from hone._device import Device, DeviceInfo
 from hone._errors import Interrupted, InvalidInputError, NoWinnerError
 from hone._problem import Problem, describe_problem, explained, load_problem
 from hone._progress import run_watched
@@ -23,7 +24,7 @@ def tune(
     problem: str | os.PathLike[str] | None = None,
     *,
     shape: Mapping[str, Any] | None = None,
-    device: str = "",
+    device: str | DeviceInfo | Device = "",
     reference: Callable[..., Any] | None = None,
     source: str | bytes | os.PathLike[str] | None = None,
     entry: str = "",
@@ -61,7 +62,7 @@ def tune(
     Args:
         problem: A TOML or T1 problem file, or the name of a built-in problem.
         shape: What changes from call to call, such as {"n": 4096}. Expressions can read it.
-        device: An API such as "opencl", an API and an index such as "vulkan:1", or a pattern of the name.
+        device: An API such as "opencl", an API and an index such as "vulkan:1", a pattern of the name, or a device.
         reference: Computes the right outputs. It takes the kernel's arguments as numbers and NumPy arrays of its own, and
             changes them or returns the outputs: one array, a tuple of all, or a dict by name. Without it, outputs must
             match the problem's reference or the default configuration's.
@@ -115,8 +116,8 @@ def tune(
         "changes_result": changes_result,
         "warm_cache": warm_cache,
     }
-    if not isinstance(arguments, (list, tuple)):
-        raise InvalidInputError(f"arguments must be a list, not a {type(arguments).__name__}")
+    if not isinstance(device, str):
+        device = (device.info if isinstance(device, Device) else device).selector
     if source is not None and problem is None:
         subject = describe_problem(source=read_source(source, device), shape=shape, **description)
     elif source is not None or problem is None:

@@ -25,5 +25,5 @@ def plain(value: Any) -> Any:
 
 
 def as_list(items: Any) -> list[Any]:
-    """A list or a tuple as a list, and anything else as a list of one."""
+    """A list or a tuple as a list, and anything else, even an array, as a list of one."""
     return list(items) if isinstance(items, (list, tuple)) else [items]

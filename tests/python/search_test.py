@@ -111,6 +111,7 @@ def test_a_function_is_called_only_for_the_parameters_that_it_reads():
         (lambda: hone.Search(SPACE, "A < C"), "unknown name C"),
         (lambda: hone.Search(SPACE, "A > 99"), "A > 99"),
         (lambda: hone.Search(SPACE, lambda A, C: A < C), r"constraints\[0\]: the function takes C"),
+        (lambda: hone.Search(SPACE, lambda AA: AA != 3), "takes AA, which is none of A, B, MODE"),
         (lambda: hone.Search({"A": [None]}), "None is no"),
         (lambda: hone.Search(SPACE, strategy="genetik"), "did you mean genetic"),
         (lambda: hone.Search(SPACE, priors=[[({"Z": 1}, 1)]]), r"priors\[0\] has no configuration"),
