@@ -103,6 +103,11 @@ absl::StatusOr<std::vector<absl::Duration>> Batch::Timers() const {
       cl_event event = events_[i].get();
       HONE_ASSIGN_OR_RETURN(const cl_ulong start, Timestamp(event, CL_PROFILING_COMMAND_START));
       HONE_ASSIGN_OR_RETURN(const cl_ulong end, Timestamp(event, CL_PROFILING_COMMAND_END));
+      // rusticl in Mesa 22 gives every event these, which would make all candidates tie.
+      if (start == 2 && end == 3) {
+        return absl::FailedPreconditionError(
+            "the driver makes up its profiling times; update it, or use another device");
+      }
       time += absl::Nanoseconds(std::max(start, end) - start);
     }
   }

@@ -1,9 +1,13 @@
 #include "hone/backends/opencl/describe.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -42,6 +46,19 @@ DeviceKind KindOf(cl_device_id device) {
   return Property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE
              ? DeviceKind::kIntegratedGpu
              : DeviceKind::kDiscreteGpu;
+}
+
+// rusticl in Mesa 22 has a copy of SPIRV-Tools whose symbols ours would replace, and its first
+// compile would then crash. So it is loaded, before the ICD loader does, to prefer its own. That is
+// safe only while malloc is the C library's.
+void IsolateRusticl() {
+  if (std::getenv("RUSTICL_ENABLE") == nullptr ||
+      dlsym(RTLD_DEFAULT, "spvContextCreate") == nullptr) {
+    return;
+  }
+  void* c_library = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+  if (dlsym(RTLD_DEFAULT, "malloc") != dlsym(c_library, "malloc")) return;
+  dlopen("libRusticlOpenCL.so.1", RTLD_LAZY | RTLD_DEEPBIND);
 }
 
 cl_uint SubgroupSize(cl_device_id device) {
@@ -107,6 +124,7 @@ DeviceLimits LimitsOf(cl_device_id device) {
 }  // namespace
 
 absl::StatusOr<std::vector<cl_device_id>> AllDevices() {
+  IsolateRusticl();
   std::vector<cl_device_id> all;
   cl_uint count = 0;
   const cl_int code = clGetPlatformIDs(0, nullptr, &count);

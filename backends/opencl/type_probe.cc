@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
@@ -85,10 +86,11 @@ std::optional<Numbers> BuiltInNumbers(std::string_view type) {
 
 std::optional<uint32_t> TypeProbe::Ask(const std::string& question) {
   asked_.insert(question);
-  cl_int code = CL_SUCCESS;
-  const OwnedKernel kernel(clCreateKernel(program_, KernelName(question).c_str(), &code));
+  const std::string name = KernelName(question);
   std::array<size_t, 3> size{};
-  if (code == CL_SUCCESS) {
+  // Asking for a kernel that is not there is an error, which checking tools report.
+  if (absl::StrContains(QueryText(clGetProgramInfo, program_, CL_PROGRAM_KERNEL_NAMES), name)) {
+    const OwnedKernel kernel(clCreateKernel(program_, name.c_str(), nullptr));
     size = Query<std::array<size_t, 3>>(clGetKernelWorkGroupInfo, kernel.get(), device_,
                                         CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   }

@@ -79,11 +79,13 @@ class VulkanApplication final : public Application {
     vkEnumeratePhysicalDevices(TestVulkanInstance(), &count, nullptr);
     std::vector<VkPhysicalDevice> devices(count);
     vkEnumeratePhysicalDevices(TestVulkanInstance(), &count, devices.data());
+    bool can_push = false;
     for (VkPhysicalDevice device : devices) {
       const auto physical = vulkan::PhysicalDevice::Query(device, handles_.api_version);
       if (!physical.ok() || physical->info.adapter != info.adapter) continue;
       handles_.physical_device = device;
       handles_.queue_family = physical->compute_family;
+      can_push = physical->HasExtension(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
     }
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -94,7 +96,7 @@ class VulkanApplication final : public Application {
     const VkDeviceCreateInfo device{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .queueCreateInfoCount = 1,
                                     .pQueueCreateInfos = &queue,
-                                    .enabledExtensionCount = 1,
+                                    .enabledExtensionCount = can_push ? 1U : 0U,
                                     .ppEnabledExtensionNames = &extension};
     EXPECT_EQ(vkCreateDevice(handles_.physical_device, &device, nullptr, &handles_.device),
               VK_SUCCESS);
