@@ -31,9 +31,9 @@ absl::StatusOr<Tuning> Autotune(const Problem& problem, Device& device,
                                 const AutoTuningConfig& config) {
   HONE_ASSIGN_OR_RETURN(const std::unique_ptr<TuningPipeline> run,
                         TuningPipeline::Create(problem, config, device.info()));
-  // On a CPU, a second compiler would take cores from the kernel that is being timed.
-  const bool on_cpu = device.info().kind == DeviceKind::kCpu;
-  const int threads = config.compilers.value_or(on_cpu ? 1 : UsefulCompilers());
+  // A thread cannot be paused while a candidate is timed.
+  const int threads =
+      config.compilers.value_or(CompilingDisturbs(device.info()) ? 1 : UsefulCompilers());
   InProcessEvaluator evaluator(device, run->problem(), ProfilerOptionsFor(config), threads);
   return run->Run(evaluator);
 }

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <iostream>
 #include <tuple>
 #include <utility>
@@ -159,6 +160,10 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
     return absl::DeadlineExceededError("it did not finish");
   }
   if (mode == "lost") return absl::AbortedError("the device is lost");
+  if (mode == "resets") {
+    std::ofstream(std::getenv("FAKE_RESET_LOG"), std::ios::app) << "reset\n";
+    return absl::AbortedError("the device is lost");
+  }
   if (mode == "no_memory") return absl::ResourceExhaustedError("out of device memory");
 
   const auto& x_view = std::get<BufferView>(launch.arguments[0]);
@@ -187,13 +192,14 @@ absl::Status FakeDevice::Launch(const LaunchCommand& launch, absl::Duration time
   if (clock_.preempted_rate > 0 && std::bernoulli_distribution(clock_.preempted_rate)(random_)) {
     Spend(std::uniform_real_distribution<double>(2, 12)(random_));
   }
-  Spend(kernel.time_us * 1e-3);
+  Spend(kernel.time_us * 1e-3 * (mode == "per_group" ? launch.groups[0] : 1));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<absl::Duration>> FakeDevice::Run(std::span<const Command> commands,
                                                             absl::Duration timeout) {
   const auto read_timer = [&] { return std::floor(now_ms_ / clock_.tick_ms) * clock_.tick_ms; };
+  const double submitted_ms = now_ms_;
   Spend(0.02);
   std::vector<absl::Duration> times;
   double start = 0;
@@ -217,6 +223,7 @@ absl::StatusOr<std::vector<absl::Duration>> FakeDevice::Run(std::span<const Comm
       times.push_back(absl::Milliseconds(read_timer() - start));
     }
   }
+  longest_run_ms_ = std::max<double>(longest_run_ms_, now_ms_ - submitted_ms);
   return times;
 }
 

@@ -53,6 +53,7 @@ class FakeDevice : public Device {
   int launches(int time_us) { return launches_[time_us]; }
   // The largest first element of y that any launch has found.
   float largest_y_seen() const { return largest_y_seen_; }
+  double longest_run_ms() const { return longest_run_ms_; }
 
  private:
   absl::Status Launch(const LaunchCommand& launch, absl::Duration timeout);
@@ -66,6 +67,7 @@ class FakeDevice : public Device {
   std::map<int, int> launches_;
   float largest_y_seen_ = 0;
   std::map<void*, BufferView> last_copy_into_;
+  std::atomic<double> longest_run_ms_ = 0;
   bool booby_trapped_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include "hone/tuner/autotuner.h"
 #include "hone/tuner/evaluators/in_process_evaluator.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
+#include "hone/tuner/verify/device_comparison.h"
 
 namespace hone {
 namespace {
@@ -65,6 +66,16 @@ TEST_P(DriversTest, TheHostAndTheDeviceFindTheSameFaults) {
     EXPECT_THAT(ReasonOf("MODE", 4, tuning), HasSubstr("y[9] was never written"));
     EXPECT_THAT(ReasonOf("MODE", 7, tuning), HasSubstr("faults.inc:23"));
   }
+}
+
+TEST_P(DriversTest, ABufferOfTheLargestSizeIsLeftToTheHost) {
+  const uint64_t largest = device_->info().limits.max_buffer_bytes;
+  if (largest > 128 << 20) GTEST_SKIP() << "such a buffer is too large for a test";
+  ASSERT_OK_AND_ASSIGN(const GuardedBuffer buffer, GuardedBuffer::Create(*device_, largest, 0));
+  ASSERT_OK_AND_ASSIGN(const auto comparison, DeviceComparison::Create(*device_));
+  const DeviceComparison::Pair pair = {&buffer, &buffer, &buffer, ElementType::kFloat32};
+  ASSERT_OK_AND_ASSIGN(const std::vector<bool> cleared, comparison->Clear({&pair, 1}));
+  EXPECT_THAT(cleared, ElementsAre(false));
 }
 
 TEST_P(DriversTest, ADefaultThatLeavesAnOutputUnwrittenIsNoReference) {

@@ -4,10 +4,13 @@
 
 #include "hone/tests/support/fake_device.h"
 #include "hone/tests/support/testing.h"
+#include "hone/tuner/autotuner.h"
 #include "hone/tuner/evaluators/in_process_evaluator.h"
 #include "hone/tuner/pipeline/tuning_pipeline.h"
+#include "hone/tuner/profiler/watchdog.h"
 #include "hone/tuner/timing/sampling.h"
 #include "hone/tuner/timing/stopwatch.h"
+#include "hone/tuner/workers/pool_size.h"
 
 namespace hone {
 namespace {
@@ -64,6 +67,49 @@ TEST(StopwatchTest, AComparisonThatIsTooNoisyToRankGoesOnForLonger) {
   };
   EXPECT_LT(seconds_spent(1), 1.2);
   EXPECT_NEAR(seconds_spent(15), 4, 0.2);
+}
+
+TEST(WatchdogTest, ASlowCandidateIsRefusedBeforeItCanResetTheGpu) {
+  FakeDevice device;
+  device.mutable_info().adapter.vendor = "Intel(R) Corporation";
+  Problem problem = FakeProblem({"per_group"}, {10, 400, 5000});
+  problem.launches[0].groups = {"1000"};
+  const AutoTuningConfig config = {.strategy = Exhaustive(), .cache_dir = NewFolder()};
+  ASSERT_OK_AND_ASSIGN(const Tuning tuning, Autotune(problem, device, config));
+  for (const Trial& trial : tuning.result.trials) {
+    const bool is_slow = trial.config.at("TIME") == Value(5000);
+    EXPECT_EQ(trial.status, is_slow ? TrialStatus::kLaunchFailed : TrialStatus::kOk);
+    EXPECT_EQ(trial.reason.find("after about 640ms") != std::string::npos, is_slow) << trial.reason;
+  }
+  EXPECT_EQ(tuning.result.trials.size(), 3);
+  EXPECT_LT(device.longest_run_ms(), 640);
+}
+
+TEST(WatchdogTest, AKernelThatStridesByItsGridIsNeverRunInPart) {
+  const auto can = [](const std::string& body) {
+    return CanRunInPart({.source = {"k.cl", Share("#define STRIDE get_global_size(0)\n" + body)}});
+  };
+  EXPECT_TRUE(can("y[get_global_id(0)] = 1;"));
+  EXPECT_FALSE(can("for (;; i += STRIDE) {}"));
+  EXPECT_FALSE(can("#ifdef __OPENCL_VERSION__\ni = atomic_inc(next);\n#endif"));
+}
+
+TEST(OtherGpusTest, TheFlushCoversACacheThatTheDriverDoesNotReport) {
+  const DeviceInfo mi325x = {.adapter = {.vendor = "Advanced Micro Devices, Inc."},
+                             .kind = DeviceKind::kDiscreteGpu,
+                             .limits = {.max_buffer_bytes = uint64_t{4} << 30},
+                             .memory_bytes = uint64_t{256} << 30,
+                             .cache_bytes = 32 << 10};
+  EXPECT_GE(CacheFlushBytes(mi325x), 2 * (256 << 20));
+}
+
+TEST(OtherGpusTest, AnIntegratedGpusCompilersAreProcessesThatCanBePaused) {
+  const DeviceInfo laptop = {.adapter = {.api = Api::kVulkan},
+                             .kind = DeviceKind::kIntegratedGpu,
+                             .memory_bytes = uint64_t{16} << 30};
+  const PoolSize size = ChoosePoolSize(laptop, {.compilers = 4, .trials = 100});
+  EXPECT_EQ(size.processes, 4);
+  EXPECT_EQ(size.threads, 1);
 }
 
 TEST(SummarizeTest, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {

@@ -99,6 +99,19 @@ TEST_P(WorkersTest, AWorkerKilledFromOutsideMarksNothingForEver) {
   EXPECT_EQ(again.result.measured, 1);
 }
 
+TEST_P(WorkersTest, AResetIsNotRepeatedToConfirmIt) {
+  const std::filesystem::path log = NewFolder() / "resets";
+  setenv("FAKE_RESET_LOG", log.c_str(), 1);
+  setenv("HONE_WATCHDOG", "2s", 1);
+  const absl::StatusOr<Tuning> tuning =
+      Run(FakeProblem({"a", "b", "c", "d", "resets", "e"}, {100}));
+  unsetenv("HONE_WATCHDOG");
+  ASSERT_OK(tuning);
+  EXPECT_THAT(ReasonOf("MODE", "resets", *tuning), HasSubstr("may only be slow"));
+  EXPECT_EQ(std::ranges::count(tuning->result.trials, true, &Trial::ok), 5);
+  EXPECT_EQ(std::filesystem::file_size(log), std::string_view("reset\n").size());
+}
+
 TEST_P(WorkersTest, AReferenceThatCrashesEndsTheRun) {
   Problem problem = FakeProblem({"a", "b"}, {100});
   problem.reference = problem.launches;

@@ -1,12 +1,15 @@
 #include "hone/tuner/profiler/profiler.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "hone/tuner/executable.h"
 #include "hone/tuner/profiler/constant_ids.h"
 #include "hone/tuner/profiler/control_kernel.h"
 #include "hone/tuner/profiler/reference_choice.h"
+#include "hone/tuner/profiler/vendor.h"
+#include "hone/tuner/profiler/watchdog.h"
 #include "hone/tuner/timing/trial_timer.h"
 #include "hone/util/errors.h"
 #include "hone/util/status_macros.h"
@@ -54,14 +57,27 @@ NameMap<double> ResourcesOf(const Executable& executable) {
 
 double Milliseconds(absl::Duration duration) { return absl::ToDoubleMilliseconds(duration); }
 
+constexpr uint64_t kMiB = 1 << 20;
+
+// A GPU's driver may report its first level of cache only, or none. So this covers the largest
+// that a GPU of its kind has.
+uint64_t LeastGpuFlushBytes(const DeviceInfo& device) {
+  constexpr uint64_t kUnitsOfAnH100 = 132;  // Larger models have up to 128 MiB, and it has 50.
+  const Vendor vendor = VendorOf(device);
+  if (vendor == Vendor::kNvidia) {
+    return (device.limits.compute_units > kUnitsOfAnH100 ? 256 : 128) * kMiB;
+  }
+  // An MI325X has 256 MiB.
+  const bool may_be_large = device.kind == DeviceKind::kDiscreteGpu && vendor != Vendor::kOther;
+  return (may_be_large ? 512 : 128) * kMiB;
+}
+
 }  // namespace
 
 uint64_t CacheFlushBytes(const DeviceInfo& device) {
-  // A GPU's driver may report its first level only, so this covers the largest caches there are.
-  constexpr uint64_t kMiB = 1 << 20;
   const uint64_t wanted = device.kind == DeviceKind::kCpu
                               ? std::clamp(device.cache_bytes, 32 * kMiB, 64 * kMiB)
-                              : std::max(2 * device.cache_bytes, 128 * kMiB);
+                              : std::max(2 * device.cache_bytes, LeastGpuFlushBytes(device));
   return std::max(
       kMiB,
       std::min({wanted, device.memory_bytes / 16, device.limits.max_buffer_bytes}) / kMiB * kMiB);
@@ -119,6 +135,23 @@ class Profiler::ProfileRun {
   }
 
   CommandRunner Runner(Phase phase, absl::Duration timeout) {
+    if (!watchdog_) return DeviceRunner(phase, timeout);
+    return [this, run = InShortSubmissions(DeviceRunner(phase, timeout))](
+               std::span<const Command> commands) -> absl::StatusOr<std::vector<double>> {
+      for (size_t position = 0; position < commands.size(); ++position) {
+        const auto* launch = std::get_if<LaunchCommand>(&commands[position]);
+        const auto is_it = [&](const auto& kernel) { return kernel.get() == launch->kernel; };
+        if (launch == nullptr || std::erase_if(untried_, is_it) == 0) continue;
+        HONE_RETURN_IF_ERROR(CheckEndsInTime(run, commands, position, *watchdog_));
+      }
+      absl::StatusOr<std::vector<double>> times = run(commands);
+      if (!absl::IsAborted(times.status())) return times;
+      return absl::AbortedError(absl::StrCat(
+          times.status().message(), ". It may only be slow: ", WatchdogAdvice(*watchdog_)));
+    };
+  }
+
+  CommandRunner DeviceRunner(Phase phase, absl::Duration timeout) {
     return [=, this](std::span<const Command> commands) -> absl::StatusOr<std::vector<double>> {
       supervisor_.Begin(phase, timeout);
       // The device's own clock does not stop while its process is paused, so where that can
@@ -133,6 +166,16 @@ class Profiler::ProfileRun {
   }
 
   absl::StatusOr<Executable> Build(const absl::StatusOr<Plan>& plan, Phase phase) {
+    absl::StatusOr<Executable> executable = CompilePlan(plan, phase);
+    // Those that are compared have run before. A later launch needs all that the first one writes.
+    if (watchdog_ && executable.ok() && request_.kind != Request::Kind::kCompare &&
+        !plan->launches.empty() && CanRunInPart(plan->launches.front())) {
+      untried_.insert(executable->kernels.front());
+    }
+    return executable;
+  }
+
+  absl::StatusOr<Executable> CompilePlan(const absl::StatusOr<Plan>& plan, Phase phase) {
     // An expression that fails for this configuration is not the compiler's refusal.
     if (!plan.ok()) return absl::FailedPreconditionError(plan.status().message());
     supervisor_.Begin(phase, CompileTimeout());
@@ -381,6 +424,9 @@ class Profiler::ProfileRun {
   Supervisor& supervisor_;
   const Bindings constants_;
   bool exclusive_;
+  const std::optional<absl::Duration> watchdog_ = WatchdogLimit(device_.info());
+  // Kernels whose first launch is to be predicted from a part of its grid.
+  std::set<std::shared_ptr<const Kernel>> untried_;
 
   std::shared_ptr<Verifier> verifier_;
   absl::StatusOr<ControlKernel> control_;

@@ -72,7 +72,8 @@ absl::StatusOr<std::vector<bool>> DeviceComparison::Clear(std::span<const Pair> 
     const auto& [actual, wanted, before, type, bounds] = pairs[slot];
     const Bounds::Update update = bounds.update.value_or(Bounds::Update());
     const uint64_t words = actual->whole().size / 4;
-    if (words > kMostWords) {
+    // With its guards, a buffer may be more than a kernel can be given. The host compares that.
+    if (words > kMostWords || actual->whole().size > device_.info().limits.max_buffer_bytes) {
       commands.emplace_back(FillCommand{doubts_->view().Slice(uint64_t{slot} * 4, 4), 1});
       continue;
     }

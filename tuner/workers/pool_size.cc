@@ -22,11 +22,16 @@ int UsefulCompilers() {
   return std::min(kMostCompilers, CPU_COUNT(&cores));
 }
 
+bool CompilingDisturbs(const DeviceInfo& device) {
+  return device.kind == DeviceKind::kCpu || device.kind == DeviceKind::kIntegratedGpu;
+}
+
 PoolSize ChoosePoolSize(const DeviceInfo& device, const PoolDemand& demand) {
   const bool cpu = device.kind == DeviceKind::kCpu;
   const int compilers = demand.compilers.value_or(UsefulCompilers());
-  // On a CPU, compiling must pause while timing, which only a process can be made to do.
-  if (!cpu && TraitsOf(device.adapter.api).compiles_in_parallel) return {1, compilers};
+  // Only a process can be made to pause while a candidate is timed.
+  if (!CompilingDisturbs(device) && TraitsOf(device.adapter.api).compiles_in_parallel)
+    return {1, compilers};
 
   const uint64_t each = demand.testbed_bytes + (cpu ? 1 : kContextBytes);
   // A quarter is left to other programs, and to scratch buffers.

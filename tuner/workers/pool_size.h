@@ -24,6 +24,10 @@ struct PoolDemand {
 // One for each core that this process may run on, up to a limit.
 int UsefulCompilers();
 
+// Whether compiling slows the device's kernels: a CPU runs both, and an integrated GPU shares
+// memory bandwidth and power with it.
+bool CompilingDisturbs(const DeviceInfo& device);
+
 inline bool HasOfflineCompiler(const DeviceInfo& device) { return !device.compiler_path.empty(); }
 
 // A worker's further threads, each of which may take the place of one whose compile is slow.

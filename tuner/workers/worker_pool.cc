@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/time/clock.h"
+#include "hone/tuner/profiler/watchdog.h"
 #include "hone/tuner/verify/shared_blobs.h"
 
 namespace hone {
@@ -55,7 +56,8 @@ absl::Status WorkerPool::Submit(Request request) {
   Job job = {.id = next_number_++, .workload_id = workload_ids_.Of(request.workload)};
   answers_.Expect(request);
   job.request = std::move(request);
-  queue_.push_back(std::move(job));
+  // After a reset, finding out which configuration caused it would take another.
+  if (!WatchdogLimit(device_) || !SplitVerification(job)) queue_.push_back(std::move(job));
   Schedule();
   return absl::OkStatus();
 }
@@ -216,11 +218,10 @@ void WorkerPool::GrantTurns() {
     assignment->ticket.reset();
     grants.emplace_back(worker, message::Grant{job.id, turn});
   }
-  if (on_cpu()) PauseAllBut(timing);
+  if (CompilingDisturbs(device_)) PauseAllBut(timing);
   for (const auto& [worker, grant] : grants) worker->process->Send(message::Encode(grant));
 }
 
-// On a CPU driver, compilers would take the cores from the kernel that is being timed.
 void WorkerPool::PauseAllBut(const Worker* timing) {
   const absl::Time now = clock_.Now();
   for (Worker& worker : workers_) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "hone/tuner/profiler/watchdog.h"
 #include "hone/tuner/workers/worker_pool.h"
 
 namespace hone {
@@ -35,7 +36,7 @@ void WorkerPool::Poll(absl::Duration longest_wait) {
   for (Worker& worker : workers_) {
     const bool has_news = fd[0].revents != 0 || fd[1].revents != 0;
     fd += 2;
-    if (has_news) ReceiveFrom(worker);
+    if (has_news && worker.process) ReceiveFrom(worker);
     if (worker.process && !worker.paused_since) CheckDeadlines(worker);
   }
   workers_.remove_if([](const Worker& worker) { return worker.process == nullptr; });
@@ -118,6 +119,7 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
                         (!finished.status.ok() && !absl::IsOutOfRange(finished.status));
   const auto crashed = std::ranges::find(trials, TrialStatus::kCrashed, &Trial::status);
   const auto transient = std::ranges::find_if(trials, &Trial::transient);
+  const bool was_reset = crashed != trials.end() && WatchdogLimit(device_);
   // NOLINTNEXTLINE(bugprone-branch-clone): the two empty branches have different reasons.
   if (assignment.abandoned) {
     // Nobody is waiting for it.
@@ -129,7 +131,8 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
     // Its configurations run again, one by one.
   } else if (crashed != trials.end()) {
     // Only its own launch was on the device, but an earlier one may have damaged that.
-    HandleFailure(assignment, {.worker_was_used = worker.jobs_given > 1}, *crashed);
+    // Ruling that out is not worth a second reset.
+    HandleFailure(assignment, {.worker_was_used = worker.jobs_given > 1 && !was_reset}, *crashed);
   } else if (transient != trials.end()) {
     HandleFailure(assignment, {.kind = WorkerFailure::Kind::kKilledFromOutside}, *transient);
   } else {
@@ -142,6 +145,8 @@ void WorkerPool::Finish(Worker& worker, Assignment& assignment, message::Finishe
       worker.growth.HasGrown(worker.process->OwnBytes(), assignment.job.workload_id, size_.threads);
   worker.assignments.remove_if([&](const Assignment& held) { return &held == &assignment; });
   if (unusable || has_grown) EndWorker(worker);
+  // The others may have lost the device too, and their candidates would be blamed for it.
+  if (was_reset) std::ranges::for_each(workers_, [this](Worker& other) { EndWorker(other); });
 }
 
 void WorkerPool::CheckDeadlines(Worker& worker) {
