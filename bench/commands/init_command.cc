@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "hone/backends/compiler_options.h"
+#include "hone/backends/source_text.h"
 #include "hone/bench/commands/commands.h"
 #include "hone/problem/outline/outline_reader.h"
 #include "hone/problem/outline/starter_file.h"
@@ -43,8 +44,8 @@ absl::StatusOr<KernelOutline> Outline(const InitFlags& flags, std::span<const De
   if (!api) {
     return absl::InvalidArgumentError(
         absl::StrCat(flags.files.back(),
-                     ": give OpenCL C in a .cl file, GLSL in a .comp or .glsl file, HLSL in ",
-                     "a .hlsl file, or SPIR-V in a .spv file"));
+                     ": give CUDA in a .cu file, OpenCL C in a .cl file, GLSL in a .comp or .glsl ",
+                     "file, HLSL in a .hlsl file, or SPIR-V in a .spv file"));
   }
   std::vector<std::string> options;
   for (const std::string& folder : flags.include_folders)
@@ -75,9 +76,9 @@ absl::Status Init(const InitFlags& flags) {
     return absl::InvalidArgumentError(
         absl::StrCat(output.string(), " exists already; remove it, or give another --output"));
   }
-  const StarterSource source = {flags.entry.empty() ? kernel.stem().string() : flags.entry,
-                                SeenFrom(output, flags.files),
-                                SeenFrom(output, flags.include_folders), macros};
+  const StarterSource source = {
+      flags.entry.empty() ? kernel.stem().string() : std::string(FunctionName(flags.entry)),
+      SeenFrom(output, flags.files), SeenFrom(output, flags.include_folders), macros};
   HONE_RETURN_IF_ERROR(ReplaceFile(output, StarterFile(outline, source)));
   PrintUndefined(outline);
   std::cout << "Wrote " << output.string()
@@ -94,11 +95,13 @@ Subcommand InitCommand() {
       "Write a starter problem file for a kernel",
       "bench init softmax.comp -D A_TYPE=float -I include",
       {
-          {"KERNEL", "OpenCL C, GLSL, HLSL or SPIR-V. Several files are compiled as one, in order",
+          {"KERNEL",
+           "CUDA, OpenCL C, GLSL, HLSL or SPIR-V. Several files are compiled as one, in order",
            &flags->files},
           {"-D", "Defines a macro: NAME=VALUE, or NAME", &flags->macros},
           {"-I", "A folder to look for includes in", &flags->include_folders},
-          {"--entry", "Which kernel, if the source has several", &flags->entry},
+          {"--entry", "Which kernel, if the source has several, or a template's types: 'k<float>'",
+           &flags->entry},
           {"--output", "The file to write; by default the kernel's, as .toml", &flags->output},
       },
       [=] { return Init(*flags); }};

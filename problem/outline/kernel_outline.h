@@ -24,9 +24,11 @@ struct KernelOutline {
     BufferType type;  // Of a value, or of a buffer's elements. No fields stand for raw bytes.
     ImageType image;
     BindingPoint binding;
+    std::optional<uint64_t> length;     // In elements of `type`, if the source states it.
+    bool is_sampled_in_texels = false;  // The image brings its own sampler, as CUDA's textures do.
   };
 
-  // A macro or a specialization constant that could be a parameter.
+  // A macro, a specialization constant or a template's parameter that could be a parameter.
   struct Knob {
     enum class Origin : uint8_t {
       kUndefined,  // The code computes with it, and nothing defines it.
@@ -34,6 +36,7 @@ struct KernelOutline {
       kFallback,   // It has a value under #ifndef, or is a specialization constant.
       kGiven,      // By -D.
       kFixed,      // By a plain #define.
+      kTemplate,   // The entry passes it to the kernel's template.
     };
 
     std::string name;
@@ -51,6 +54,7 @@ struct KernelOutline {
   // An expression of knobs for each axis of the workgroup. An empty one is left to the launch.
   std::vector<std::string> local;
   size_t axes = 1;  // The fewest that the launch needs. Sizes other than 1 may add to them.
+  std::string most_threads;  // An expression of knobs, if the kernel bounds its workgroup.
   // Whether the source fixes the workgroup's size, though no thread can tell what it is.
   bool can_override_local = false;
   bool is_hlsl = false;

@@ -1,18 +1,38 @@
 #include "hone/problem/outline/opencl_arguments.h"
 
+#include <bit>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "hone/problem/outline/opencl_types.h"
-#include "hone/util/errors.h"
+#include "hone/problem/outline/c_types.h"
 #include "hone/util/status_macros.h"
+#include "re2/re2.h"
 
 namespace hone {
 namespace {
 
 using Kind = DeclaredArgument::Kind;
+
+std::optional<CType> BuiltInType(const std::string& name) {
+  static constexpr LazyRE2 kNumbers = {
+      "(?:atomic_)?(u?(?:char|short|int|long)|half|float|double|bool)(2|3|4|8|16|)"};
+  static constexpr LazyRE2 kOpaque = {R"(void|sampler_t|image[123]d\w*_t)"};
+  if (RE2::FullMatch(name, *kOpaque)) return CType{.opaque = name};
+  std::string lane;
+  std::string digits;
+  if (!RE2::FullMatch(name, *kNumbers, &lane, &digits)) return {};
+  const ElementType type = *TypeNamed(lane);
+  const uint32_t lanes = digits.empty() ? 1 : std::stoi(digits);
+  const auto size = static_cast<uint32_t>(std::bit_ceil(lanes) * SizeOf(type));
+  return CType::Numbers(type, lanes, size, size);
+}
+
+constexpr CDialect kOpenClC = {
+    BuiltInType,
+    " constant global local private read_only read_write restrict write_only __constant __global "
+    "__local __private __read_only __read_write __write_only "};
 
 // OpenCL C does not state an image's format. The call that reads or writes it tells its kind.
 ChannelType ChannelOf(const std::string& image, const KernelCode& code) {
@@ -28,44 +48,28 @@ ChannelType ChannelOf(const std::string& image, const KernelCode& code) {
   return ChannelType::kFloat32;
 }
 
-KernelOutline::Argument ArgumentOf(const OpenClTypes::Declarator& parameter,
-                                   const KernelCode& code) {
-  const OpenClType& type = parameter.type;
-  KernelOutline::Argument argument = {.name = parameter.name, .type = {type.layout}};
-  if (type.is_pointer) {
-    argument.kind = type.is_local ? Kind::kLocalMemory : Kind::kBuffer;
-    argument.access = type.is_local       ? Access::kLocal
-                      : type.is_read_only ? Access::kRead
-                                          : Access::kReadWrite;
-  } else if (type.opaque == "sampler_t") {
-    argument.kind = Kind::kSampler;
-  } else if (type.opaque.starts_with("image")) {
-    argument.kind = Kind::kImage;
-    argument.access = type.is_write_only   ? Access::kWrite
-                      : type.is_read_write ? Access::kReadWrite
-                                           : Access::kRead;
-    argument.image = {
-        {ChannelOf(parameter.name, code)},
-        {static_cast<uint8_t>(type.opaque[5] - '0'), absl::StrContains(type.opaque, "array")}};
-  }
-  return argument;
+absl::StatusOr<KernelOutline::Argument> ArgumentOf(const CTypes::Declarator& parameter,
+                                                   const KernelCode& code) {
+  const CType& type = parameter.type;
+  if (type.opaque == "sampler_t") return KernelOutline::Argument{parameter.name, Kind::kSampler};
+  if (!type.opaque.starts_with("image") || !BuiltInType(type.opaque)) return parameter.ToArgument();
+  return KernelOutline::Argument{.name = parameter.name,
+                                 .kind = Kind::kImage,
+                                 .access = type.is_write_only   ? Access::kWrite
+                                           : type.is_read_write ? Access::kReadWrite
+                                                                : Access::kRead,
+                                 .image = {{ChannelOf(parameter.name, code)},
+                                           {static_cast<uint8_t>(type.opaque[5] - '0'),
+                                            absl::StrContains(type.opaque, "array")}}};
 }
 
 }  // namespace
 
 absl::Status ReadOpenClArguments(const KernelCode& code, KernelOutline& outline) {
-  const std::vector<TokenSpan> parameters = SplitTokens(code.parameters(), ",");
-  if (parameters.size() > kMaxArguments) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("more arguments than the limit of ", kMaxArguments));
-  }
-  OpenClTypes types(code.declarations());
-  for (const TokenSpan tokens : parameters) {
-    if (tokens.size() == 1 && tokens[0] == "void") continue;
-    const absl::StatusOr<OpenClTypes::Declarator> parameter = types.ReadParameter(tokens);
-    if (!parameter.ok())
-      return At(absl::StrCat("argument `", Spelling(tokens), "`"), parameter.status());
-    outline.arguments.push_back(ArgumentOf(*parameter, code));
+  HONE_ASSIGN_OR_RETURN(const std::vector<CTypes::Declarator> parameters,
+                        CTypes(kOpenClC, code).ReadParameters(code.parameters()));
+  for (const CTypes::Declarator& parameter : parameters) {
+    HONE_ASSIGN_OR_RETURN(outline.arguments.emplace_back(), ArgumentOf(parameter, code));
   }
   return absl::OkStatus();
 }

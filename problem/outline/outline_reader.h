@@ -13,7 +13,8 @@
 namespace hone {
 
 // Reads a kernel as a compiler would with these macros, without a device. `entry` chooses among
-// several kernels. If it needs macros that no guess can stand in for, the error names them.
+// several kernels, and may give a template's arguments. If it needs macros that no guess can stand
+// in for, the error names them.
 absl::StatusOr<KernelOutline> OutlineKernel(const Source& source, Api api, std::string_view entry,
                                             std::span<const Definition> macros = {});
 

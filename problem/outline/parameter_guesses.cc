@@ -33,7 +33,7 @@ bool IsInWorkgroup(const Knob& knob, const KernelOutline& outline) {
 size_t AxesInUse(const KernelOutline& outline) {
   size_t axes = outline.axes;
   for (size_t axis = 0; axis < outline.local.size(); ++axis) {
-    if (outline.local[axis] != "1") axes = axis + 1;
+    if (outline.local[axis] != "1") axes = std::max(axes, axis + 1);
   }
   return axes;
 }
@@ -70,13 +70,27 @@ void ChooseWorkgroup(KernelOutline& outline) {
                  .origin = Origin::kFallback};
     while (std::ranges::count(outline.knobs, knob.name, &Knob::name) > 0) knob.name += '_';
     if (int size = 0; absl::SimpleAtoi(local[axis], &size) && size > 1) knob.value = size;
+    if (int most = 0;
+        WorkgroupFactors(outline).size() == 1 && absl::SimpleAtoi(outline.most_threads, &most)) {
+      knob.value = most;
+    }
     local[axis] = knob.name;
     outline.knobs.push_back(std::move(knob));
   }
 }
 
+std::vector<std::string> WorkgroupFactors(const KernelOutline& outline) {
+  std::vector<std::string> factors = outline.local;
+  std::erase(factors, "1");
+  for (std::string& factor : factors) {
+    if (absl::StrContains(factor, ' ')) factor = absl::StrCat("(", factor, ")");
+  }
+  return factors;
+}
+
 bool IsNeeded(const Knob& knob, const KernelOutline& outline) {
-  return knob.origin == Origin::kUndefined || IsInWorkgroup(knob, outline);
+  return knob.origin == Origin::kUndefined || knob.origin == Origin::kTemplate ||
+         IsInWorkgroup(knob, outline);
 }
 
 bool IsLikely(const Knob& knob) {

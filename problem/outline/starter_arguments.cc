@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "hone/keys/quoting.h"
+#include "hone/problem/outline/parameter_guesses.h"
 #include "re2/re2.h"
 
 namespace hone {
@@ -62,9 +63,11 @@ std::string ValueKeys(const OutlineArgument& argument, const KernelOutline& outl
 
 std::string BufferKeys(const OutlineArgument& argument, const KernelOutline& outline) {
   const auto& [record, form] = argument.type;
-  std::vector<std::string> factors = outline.local;
-  if (argument.kind == Kind::kBuffer) factors.assign(factors.size(), "n");
+  std::vector<std::string> factors = WorkgroupFactors(outline);
+  if (argument.kind == Kind::kBuffer) factors.assign(outline.local.size(), "n");
   const auto length = [&](uint32_t each) {
+    if (argument.length || factors.empty())
+      return absl::StrCat("length = ", argument.length.value_or(1) * each);
     const std::string product = absl::StrJoin(factors, " * ");
     return absl::StrCat("length = ",
                         Quoted(each > 1 ? absl::StrCat(each, " * ", product) : product));
@@ -104,6 +107,7 @@ std::string ImageKeys(const ImageType& image, const KernelOutline& outline) {
 class BindingWriter {
  public:
   std::string Keys(const BindingPoint& binding) {
+    if (binding.is_symbol) return ", binding = \"symbol\"";
     if (binding.by_address) return ", binding = \"address\"";
     if (!binding.set || !binding.number) return "";
     std::string keys =
@@ -148,6 +152,7 @@ std::string StarterArguments(const KernelOutline& outline) {
                                                     : BufferKeys(argument, outline),
                       ", access = ", Quoted(kAccesses[static_cast<size_t>(argument.access)]));
     }
+    if (argument.is_sampled_in_texels) text += ", sampler = { normalized = false }";
     absl::StrAppend(&text, bindings.Keys(argument.binding), " },\n");
   }
   return text + "]\n";

@@ -107,7 +107,7 @@ std::string LaunchTable(const KernelOutline& outline, const StarterSource& sourc
   }
   std::vector<std::string> groups;
   for (const std::string& size : outline.local)
-    groups.push_back(absl::StrCat("ceil_div(n, ", size, ")"));
+    groups.push_back(size == "1" ? "n" : absl::StrCat("ceil_div(n, ", size, ")"));
   if (outline.can_override_local) tables.overrides.emplace_back("local");
 
   std::string text = absl::StrCat(
@@ -129,6 +129,14 @@ std::string LaunchTable(const KernelOutline& outline, const StarterSource& sourc
                       "\ngroups = ", TomlList(groups), "  # guess: a thread for each element\n");
 }
 
+std::string Constraints(const KernelOutline& outline) {
+  const std::vector<std::string> factors = WorkgroupFactors(outline);
+  if (factors.empty() || (factors.size() == 1 && outline.most_threads.empty())) return "";
+  const std::string most = outline.most_threads.empty() ? "max_group_size" : outline.most_threads;
+  return absl::StrCat("constraints = [",
+                      Quoted(absl::StrCat(absl::StrJoin(factors, " * "), " <= ", most)), "]\n");
+}
+
 }  // namespace
 
 std::string StarterFile(KernelOutline outline, const StarterSource& source) {
@@ -137,14 +145,7 @@ std::string StarterFile(KernelOutline outline, const StarterSource& source) {
   const ParameterTables tables = ChooseParameters(outline);
   std::string text = absl::StrCat(
       "# Check each line that says \"guess\".\nname = ", Quoted(source.problem_name), "\n");
-  if (outline.local.size() > 1) {
-    std::vector<std::string> factors = outline.local;
-    for (std::string& factor : factors) {
-      if (absl::StrContains(factor, ' ')) factor = absl::StrCat("(", factor, ")");
-    }
-    absl::StrAppend(&text, "constraints = [",
-                    Quoted(absl::StrJoin(factors, " * ") + " <= max_group_size"), "]\n");
-  }
+  text += Constraints(outline);
   absl::StrAppend(&text, StarterArguments(outline),
                   "\n[shape]\nn = ", kSides.at(outline.local.size() - 1),
                   "  # guess\n\n[parameters]\n", tables.parameters, tables.comments, "\n");

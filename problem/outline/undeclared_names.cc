@@ -1,11 +1,11 @@
 #include "hone/problem/outline/undeclared_names.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <set>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
+#include "hone/problem/outline/c_syntax.h"
 #include "re2/re2.h"
 
 namespace hone {
@@ -16,11 +16,6 @@ bool LooksLikeMacro(const Token& token) {
   static constexpr LazyRE2 kName = {
       R"([A-Z][A-Z0-9_]*|(block_size|tile_size|loop_unroll_factor)\w*)"};
   return token.is_name() && RE2::FullMatch(token.text, *kName) && !IsBuiltInMacro(token.text);
-}
-
-// `words` has a space around each.
-bool IsOneOf(const Token& token, std::string_view words) {
-  return absl::StrContains(words, absl::StrCat(" ", token.text, " "));
 }
 
 bool IsQualifier(const Token& token) {
@@ -52,27 +47,55 @@ class NameScanner {
 
  private:
   // What the innermost open bracket holds.
-  enum class Scope : uint8_t { kStatements, kEnumerators, kParameters, kExpressions };
+  enum class Scope : uint8_t {
+    kDefinitions,  // As a file, a namespace or a struct does.
+    kStatements,
+    kEnumerators,
+    kParameters,
+    kExpressions,
+  };
+
+  // What has come since the last semicolon or brace.
+  struct Statement {
+    bool has_parameters = false;
+    bool has_enum = false;
+    bool has_value = false;
+    int open_angles = 0;
+  };
 
   const Token& At(ptrdiff_t offset) const {
     const ptrdiff_t position = at_ + offset;
     return position < 0 || position >= std::ssize(tokens_) ? end_ : tokens_[position];
   }
 
+  Scope ScopeOfBraces() const {
+    if (statement_.has_enum && !statement_.has_parameters && At(-1) != "=")
+      return Scope::kEnumerators;
+    if (At(-1) == "=" || scopes_.back() == Scope::kExpressions) return Scope::kExpressions;
+    return scopes_.back() == Scope::kDefinitions && !statement_.has_parameters ? Scope::kDefinitions
+                                                                               : Scope::kStatements;
+  }
+
   void TrackBrackets() {
     if (At(0) == "{") {
-      const bool is_list = At(-1) == "=" || scopes_.back() == Scope::kExpressions;
-      scopes_.push_back(At(-1) == "enum" || At(-2) == "enum" ? Scope::kEnumerators
-                        : is_list                            ? Scope::kExpressions
-                                                             : Scope::kStatements);
+      scopes_.push_back(ScopeOfBraces());
     } else if (At(0) == "(" || At(0) == "[") {
-      const bool follows_function_name = scopes_.size() == 1 && At(0) == "(" && At(-1).is_name() &&
-                                         !IsOneOf(At(-1), " layout __attribute__ ") &&
-                                         At(-2) != "=";
+      const bool follows_function_name =
+          scopes_.back() == Scope::kDefinitions && At(0) == "(" &&
+          (At(-1).is_name() || At(-2) == "operator" || At(-1) == ">" || At(-3) == "operator") &&
+          !IsAttribute(At(-1)) && !statement_.has_value;
       scopes_.push_back(follows_function_name ? Scope::kParameters : Scope::kExpressions);
+      statement_.has_parameters |= follows_function_name;
     } else if (IsOneOf(At(0), " ) ] } ") && scopes_.size() > 1) {
       scopes_.pop_back();
     }
+    statement_.has_enum |= At(0) == "enum";
+    statement_.has_value |= At(0) == "=" && statement_.open_angles == 0 && At(-1) != "operator";
+    if (At(0) == "<") ++statement_.open_angles;
+    if (At(0) == ">" || At(0) == ">>")
+      statement_.open_angles =
+          std::max(0, statement_.open_angles - static_cast<int>(At(0).text.size()));
+    if (IsOneOf(At(0), " ; { } ")) statement_ = {};
   }
 
   // Whether the name at `offset` is the first of a declaration's type.
@@ -84,13 +107,22 @@ class NameScanner {
   bool IsDeclaration() const {
     if (At(1) == "=") return true;
     if (scopes_.back() == Scope::kEnumerators) return IsOneOf(At(-1), " { , ");
+    if (At(-1).is_name() && IsOneOf(At(1), " ; , ) [ ( { : > < "))
+      return !IsOneOf(At(-1), " return else case do sizeof ") &&
+             (At(1) != ">" || !IsQualifier(At(-1)));
     if (!IsOneOf(At(1), " ; , ) [ ( { : ")) return false;
-    if (At(-1).is_name()) return !IsOneOf(At(-1), " return else case do sizeof ");
-    if (At(-1) == "*" && At(-2) == ",") return scopes_.back() == Scope::kStatements;
-    if (At(-1) == "*")
-      return At(-2).is_name() && (StartsType(-2) || At(-3).is_name()) && At(-3) != "return";
-    if (At(-1) == ">") return scopes_.size() == 1 || scopes_.back() == Scope::kParameters;
-    return IsOneOf(At(-1), " } , ") && scopes_.back() == Scope::kStatements && At(1) != "(";
+    const Scope scope = scopes_.back();
+    const bool is_between_statements =
+        (scope == Scope::kDefinitions || scope == Scope::kStatements) &&
+        statement_.open_angles == 0;
+    if (At(-1) == "*" && At(-2) == ",") return is_between_statements;
+    if (At(-1) == "*" && At(-2).is_name())
+      return (StartsType(-2) || At(-3).is_name() || At(-3) == "::") && At(-3) != "return";
+    if (IsOneOf(At(-1), " > >> * & ... ")) {
+      return scope == Scope::kParameters ||
+             (scope == Scope::kDefinitions && !statement_.has_value && At(-1) != "*");
+    }
+    return IsOneOf(At(-1), " } , ") && is_between_statements && At(1) != "(";
   }
 
   bool IsTypeOrFunction() const {
@@ -103,7 +135,8 @@ class NameScanner {
 
   TokenSpan tokens_;
   ptrdiff_t at_ = 0;
-  std::vector<Scope> scopes_ = {Scope::kStatements};
+  std::vector<Scope> scopes_ = {Scope::kDefinitions};
+  Statement statement_;
   const Token end_ = {.text = ";"};
 };
 
@@ -111,7 +144,9 @@ class NameScanner {
 
 bool IsBuiltInMacro(std::string_view name) {
   static constexpr LazyRE2 kBuiltIn = {
-      R"((_|(CLK?|cl|GL|SV|FLT|DBL|HALF|M|FP|HONE|ATOMIC)_)\w+|[US]?(CHAR|SHRT|INT|LONG)_(MIN|MAX|BIT)|)"
+      R"((_|(CLK?|cl|GL|SV|FLT|DBL|HALF|M|FP|HONE|ATOMIC|EXIT)_)\w+|)"
+      R"((CU(B|BLAS|DART|DNN|FFT|RAND|SPARSE)?|NV)_\w+|)"
+      R"(([US]?(CHAR|SHRT|INT\d*|L?LONG)|SIZE|RAND)_(MIN|MAX|BIT|C)|CUDA_VERSION|FILE|)"
       "MAXFLOAT|HUGE_VALF?|INFINITY|NAN|NULL|VULKAN|true|false"};
   return RE2::FullMatch(name, *kBuiltIn);
 }

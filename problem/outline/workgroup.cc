@@ -4,9 +4,13 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "hone/backends/source_text.h"
+#include "hone/problem/outline/c_syntax.h"
 #include "hone/problem/preprocessor/constant_expression.h"
 #include "re2/re2.h"
 
@@ -97,9 +101,53 @@ bool SeesWorkgroup(const KernelCode& code) {
   return std::ranges::any_of(code.reached(), sees);
 }
 
+// A CUDA launch chooses the size, but __launch_bounds__ usually has the one that is meant.
+void ReadLaunchBounds(const KernelCode& code, KernelOutline& outline) {
+  const TokenSpan head = code.head();
+  const auto word = std::ranges::find(head, std::string_view("__launch_bounds__"), &Token::text);
+  const std::vector<TokenSpan> bounds =
+      SplitTokens(InsideBrackets(head, word - head.begin() + 1), ",");
+  if (bounds.empty()) return;
+  std::string& most = outline.most_threads;
+  most = SizeExpression(bounds[0], outline.knobs);
+  if (Identifiers(most).empty()) {
+    const int64_t number = code.constants().Evaluate(bounds[0]).value_or(0);
+    most = number > 0 ? absl::StrCat(number) : "";
+    return;
+  }
+  const auto open_axes = std::ranges::count(outline.local, "");
+  std::vector<std::string> factors = {most};
+  if (open_axes > 1) factors = absl::StrSplit(most, " * ");
+  const auto is_knob = [&](const std::string& factor) {
+    return std::ranges::count(outline.knobs, factor, &Knob::name) > 0;
+  };
+  if (open_axes > 1 && (std::ssize(factors) != open_axes || !std::ranges::all_of(factors, is_knob)))
+    return;
+  for (const std::string& factor : factors) *std::ranges::find(outline.local, "") = factor;
+  most.clear();
+}
+
+void ReadThreadBlock(const KernelCode& code, KernelOutline& outline) {
+  outline.local = {"", "1", "1"};
+  for (const TokenSpan tokens : code.reached()) {
+    for (size_t at = 0; at + 2 < tokens.size(); ++at) {
+      if (tokens[at + 1] != "." || !IsOneOf(tokens[at], " threadIdx blockIdx ") ||
+          !IsOneOf(tokens[at + 2], " y z ")) {
+        continue;
+      }
+      const size_t axis = tokens[at + 2].text[0] - 'x';
+      outline.axes = std::max(outline.axes, axis + 1);
+      // Where only blocks are told apart, further threads would repeat the work.
+      if (tokens[at] == "threadIdx") outline.local[axis].clear();
+    }
+  }
+  ReadLaunchBounds(code, outline);
+}
+
 }  // namespace
 
 void ReadWorkgroup(const KernelCode& code, Api api, KernelOutline& outline) {
+  if (api == Api::kCuda) return ReadThreadBlock(code, outline);
   std::optional<Sizes> sizes = SizesInAttribute(code.head());
   if (!sizes && api == Api::kOpenCl) {
     outline.local.resize(AxesThatAreRead(code));

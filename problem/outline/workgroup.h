@@ -7,8 +7,8 @@
 
 namespace hone {
 
-// Fills the outline's `local` and `can_override_local`, once it has its knobs. A shader's axis that
-// no knob decides is left empty, for reflection.
+// Fills the outline's `local`, `axes`, `most_threads` and `can_override_local`, once it has its
+// knobs. A shader's axis that no knob decides is left empty, for reflection.
 void ReadWorkgroup(const KernelCode& code, Api api, KernelOutline& outline);
 
 }  // namespace hone

@@ -78,6 +78,11 @@ class Preprocessor {
     } else if (word == "undef" && !rest.empty()) {
       HONE_RETURN_IF_ERROR(Flush());
       macros_.Undefine(rest[0].text);
+    } else if (word == "pragma" && rest.size() > 1 && rest[0] == "unroll") {
+      unexpanded_.push_back({.kind = Token::Kind::kName, .text = "_Pragma", .follows_space = true});
+      unexpanded_.push_back({.text = "("});
+      unexpanded_.insert(unexpanded_.end(), rest.begin() + 1, rest.end());
+      unexpanded_.push_back({.text = ")"});
     } else if (word == "error") {
       const bool lacks = !branches_.empty() && !branches_.back().lacking.empty();
       return absl::InvalidArgumentError(

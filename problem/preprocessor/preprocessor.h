@@ -29,7 +29,8 @@ struct MacroTest {
 };
 
 struct PreprocessedSource {
-  Tokens tokens;  // Without directives.
+  // Without directives. Since it may read macros, `#pragma unroll COUNT` stays as `_Pragma(COUNT)`.
+  Tokens tokens;
   std::vector<MacroTest> tests;
   std::set<std::string> defined;  // By the source, at any point.
   // Those that the source defines only under `#ifndef NAME`, in order.

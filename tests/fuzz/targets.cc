@@ -323,14 +323,16 @@ absl::Status FuzzSpirv(std::string_view bytes) {
 }
 
 absl::Status FuzzSource(std::string_view bytes) {
-  HONE_ASSIGN_OR_RETURN(const Source source, ReadSource("", "main", {"-Ilib"}, FilesIn(bytes)));
+  const Api api = absl::StrContains(bytes, "__global__") ? Api::kCuda : Api::kOpenCl;
+  HONE_ASSIGN_OR_RETURN(const Source source,
+                        ReadSource("", "main", {"-Ilib"}, FilesIn(bytes), api));
   const std::string& code = *source.code;
   const std::string plain = WithoutComments(code);
   const bool mentioned =
       !vulkan::GlslOutline(code).Mentioned({.definitions = {{"GROUP", "1"}}}).empty();
   PROMISE(mentioned || !Identifiers(plain).contains("GROUP"));
   // As a shader it would reach glslang, which is not fuzzed.
-  const absl::StatusOr<KernelOutline> outline = OutlineKernel(source, Api::kOpenCl, "");
+  const absl::StatusOr<KernelOutline> outline = OutlineKernel(source, api, "");
   if (IsBadInput(outline.status())) return Preprocess(source.name, code, {}).status();
   PROMISE(outline.ok() && !outline->local.empty() && outline->local.size() <= 3);
   PROMISE(ParseToml(StarterFile(*outline, {"name", {"main"}}), "starter").ok());

@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -29,7 +30,8 @@ std::string Starter(const std::string& file, const std::string& code,
   if (!outline.ok()) return std::string(outline.status().message());
   const std::string text = StarterFile(*outline, {"name", {file}, {}, macros});
   EXPECT_OK(ReadProblem("p.toml", [&](const std::filesystem::path& path, size_t) {
-    return path == "p.toml" ? text : code;
+    if (path == "p.toml") return absl::StatusOr<std::string>(text);
+    return path == file ? absl::StatusOr<std::string>(code) : absl::NotFoundError("missing");
   })) << text;
   return absl::StrReplaceAll(text, {{"  # guess: nothing defines it", ""}, {"  # guess", ""}});
 }
@@ -224,6 +226,173 @@ TEST(StarterTest, HlslIsKnownUnderAnyEnding) {
               Has(R"(entry = "run")", R"(options = "-x hlsl")", R"(value = { count = "n" })",
                   R"({ at = "float32[3]", id = "uint32" }, length = "n", access = "read" })",
                   "GROUP = 64\n"));
+}
+
+TEST(StarterTest, AMacroThatOnlyAnUnrollPragmaReadsIsAParameter) {
+  EXPECT_THAT(Starter("k.cl", R"(kernel void k(global int* y) {
+    #pragma unroll UNROLL
+    for (int i = 0; i < 8; ++i) y[i] = i; })"),
+              HasSubstr("UNROLL = [1, 2, 4, 8]\n"));
+}
+
+TEST(CudaStarterTest, KernelsAreFoundInLinkageBlocksAndNamespaces) {
+  const std::string code = R"(#include <cuda_fp16.h>
+    __global__ void declared(int);
+    extern "C" { __global__ void plain(float* A) {} }
+    namespace blas { namespace {
+    struct Sum { __device__ float operator()(float A, const float& B) const { return A + B; } };
+    __device__ float2 operator+(float2 A, float2 B) noexcept { return A; }
+    __device__ auto twice(float* X) -> float { return 2 * *X; }
+    __global__ void scale(const half* __restrict__ IN, float* local, size_t count) { twice(local); }
+    } }
+    namespace other { __global__ void scale() {} })";
+  EXPECT_THAT(Starter("k.cu", code), HasSubstr("--entry: plain, blas::scale, other::scale"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "scale"), HasSubstr("--entry: blas::scale, other::scale"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "blas::scale"),
+              Has(R"(argument = [
+  { name = "IN", type = "float16", length = "n", access = "read" },
+  { name = "local", type = "float32", length = "n", access = "read_write" },
+  { name = "count", type = "uint64", value = "n" },
+])",
+                  "[parameters]\nGROUP = [32, 64, 128, 256]\n\n", R"(entry = "blas::scale")"));
+  EXPECT_THAT(Starter("k.cu", "void host() {}"), HasSubstr("found no `__global__ void NAME"));
+}
+
+TEST(CudaStarterTest, ATemplatesNumbersAreParametersAndItsTypesAreTheUsers) {
+  const std::string code = R"(
+    template <int BLOCK, typename T, unsigned ITEMS = 2, bool kFast = true, class Sum = T>
+    __global__ void __launch_bounds__(BLOCK) k(const T* x, Sum* y) { Reduce<T, BLOCK, ITEMS>(x); })";
+  EXPECT_THAT(Starter("k.cu", code), Has("choose T;", "--entry 'k<BLOCK, float, 2, true, T>'"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "k<BLOCK, double2>"),
+              Has(R"("x", type = "float64", length = "2 * n")", R"("y", type = "float64")",
+                  "BLOCK = [32, 64, 128, 256]\nITEMS = [1, 2, 4, 8]\nkFast = [false, true]\n",
+                  "ITEMS = 2\nkFast = true\n", R"(local = ["BLOCK"])",
+                  R"(entry = "k<BLOCK, double2, ITEMS, kFast, double2>")"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "k<96, Pair<int, Pair<int, int>>>"),
+              Has("BLOCK = 96\n", R"("x", type = "bytes")", "k<BLOCK, Pair<int, Pair<int, int>>,"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "k<1, int, 1, true, int, 1>"), HasSubstr("takes 5"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "k<1, int"), HasSubstr("needs a > at its end"));
+}
+
+TEST(CudaStarterTest, TemplateArgumentsThatGrowWithoutEndAreRefused) {
+  std::string list = "class T0 = int";
+  for (int level = 1; level <= 40; ++level)
+    absl::StrAppend(&list, ", class T", level, " = P<T", level - 1, ", T", level - 1, "> ");
+  EXPECT_THAT(Starter("k.cu", absl::StrCat("template <", list, "> __global__ void k() {}")),
+              HasSubstr("longer than the limit"));
+}
+
+TEST(CudaStarterTest, TheWorkgroupFollowsTheIndicesAndTheLaunchBounds) {
+  const auto starter = [](std::string_view bounds, std::string_view index) {
+    return Starter("k.cu", absl::StrCat("constexpr int kThreads = 2 * 48;\n__global__ void ",
+                                        bounds, " k(int* y) { y[", index, "] = 1; }"));
+  };
+  EXPECT_THAT(starter("", "threadIdx.x + blockIdx.y"),
+              Has("GROUP_X = [32, 64, 128, 256]\n", R"(local = ["GROUP_X", 1])",
+                  R"x(groups = ["ceil_div(n, GROUP_X)", "n"])x"));
+  EXPECT_THAT(starter("__launch_bounds__(kThreads, 2)", "threadIdx.x"),
+              Has(R"(constraints = ["GROUP <= 96"])", "GROUP = 96\n"));
+  EXPECT_THAT(starter("__launch_bounds__(BX * BY)", "threadIdx.y"),
+              Has(R"(local = ["BX", "BY"])", "BX * BY <= max_group_size"));
+  EXPECT_THAT(starter("__launch_bounds__(128)", "threadIdx.z"),
+              Has(R"(local = ["GROUP_X", 1, "GROUP_Z"])", "GROUP_X * GROUP_Z <= 128"));
+}
+
+TEST(CudaStarterTest, StructsHaveCudasLayout) {
+  EXPECT_THAT(
+      Starter("k.cu", R"(namespace sim {
+    enum class Kind : std::uint8_t { kA, kB };
+    using Place = float3;
+    struct Base { Kind kind; };
+    class __align__(32) Body : public Base {
+     public:
+      static constexpr int kParts = 3;
+      struct Inner { int unused; };
+      __device__ Body() : at{}, id{1} {}
+      __device__ float Mass() const;
+      Place at;
+      __nv_bfloat162 parts[kParts];
+      double4 wide;
+      unsigned long long id = 0;
+    };
+    }
+    struct Step { char on; float2 by; };
+    __global__ void k(const sim::Body* bodies, Step step, dim3, uchar3* pixels) {})"),
+      Has(R"(type = { kind = "uint8", at = "float32[3] @ 4", parts = "bfloat16[6]", )"
+          R"(wide = "float64[4] @ 32", id = "uint64" }, stride = 96, length = "n", access = "read")",
+          R"(type = { on = "int8", by = "float32[2] @ 8" }, value = { on = 1, by = [0.5, 0.5] })",
+          R"("argument", type = "uint32[3]")", R"("pixels", type = "uint8", length = "3 * n")"));
+}
+
+TEST(CudaStarterTest, VariablesThatTheKernelReadsAreSymbols) {
+  EXPECT_THAT(Starter("k.cu", R"(struct Light { float3 at; int count; };
+    __constant__ float weights[3 * 11][2], unused[4];
+    __constant__ int table[2] = {1, 2};
+    __constant__ Light light;
+    __device__ float gain;
+    __device__ unsigned finished, total[2];
+    __device__ float Weigh(int i) { return weights[i][table[0]] * gain; }
+    __global__ void k(float* y) { *y = Weigh(light.count); atomicInc(&finished, 9); total[1]++; })"),
+              HasSubstr(R"(access = "read_write" },
+  { name = "weights", type = "float32", length = 66, access = "read", binding = "symbol" },
+  { name = "light", type = { at = "float32[3]", count = "int32" }, length = 1, value = { at = [0.5, 0.5, 0.5], count = "n" }, access = "read", binding = "symbol" },
+  { name = "gain", type = "float32", value = 0.5, binding = "symbol" },
+])"));
+}
+
+TEST(CudaStarterTest, AConstantThatOnlySomeConfigurationsReadIsASymbol) {
+  EXPECT_THAT(Starter("k.cu", R"(__constant__ float taps[3], others[5];
+    __device__ float Other() { return others[0]; }
+    __global__ void k(float* y) {
+    #if USE_TAPS
+      *y = taps[0];
+    #endif
+    })"),
+              AllOf(Has("USE_TAPS = [0, 1]", R"("taps", type = "float32", length = 3)"),
+                    Not(HasSubstr("others"))));
+}
+
+TEST(CudaStarterTest, AnExternSharedArrayIsLocalMemory) {
+  const std::string code = R"(extern __shared__ __align__(16) char pool[];
+    template <class T> struct Shared { __device__ T* get() { extern __shared__ int raw[]; } };
+    __global__ void own(int* y) { extern __shared__ double tile[]; }
+    __global__ void pooled(int* y) { pool[0] = 1; }
+    __global__ void wrapped(int* y) { Shared<int>().get(); }
+    __global__ void none(int* y) { __shared__ int fixed[4]; })";
+  EXPECT_THAT(Starter("k.cu", code, {}, "own"),
+              HasSubstr(R"("tile", type = "float64", length = "GROUP", access = "local")"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "pooled"),
+              HasSubstr(R"("pool", type = "bytes", length = "4 * GROUP", access = "local")"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "wrapped"), HasSubstr(R"("raw", type = "int32")"));
+  EXPECT_THAT(Starter("k.cu", code, {}, "none"), Has("\"y\"", "\"read_write\" },\n]"));
+}
+
+TEST(CudaStarterTest, TexturesAndSurfacesTakeTheirFormatsFromTheirCalls) {
+  EXPECT_THAT(
+      Starter("k.cu", R"(__global__ void k(cudaTextureObject_t in, cudaTextureObject_t stack,
+                                           cudaSurfaceObject_t out) {
+      uchar4 texel = tex2DLayered<uchar4>(stack, threadIdx.x, threadIdx.y, 0);
+      surf2Dwrite(tex1D<float>(in, 0), out, threadIdx.x * sizeof(float2), threadIdx.y); })"),
+      Has(R"("in", format = "r32f", size = ["n"], access = "read", sampler = { normalized = false })",
+          R"("stack", format = "rgba8ui", size = ["n", "n"], layers = 1, access = "read")",
+          R"("out", format = "rg32f", size = ["n", "n"], access = "read_write" })"));
+}
+
+TEST(CudaStarterTest, WhatNoProblemFileCanPassIsRefused) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"struct View { float* data; }; __global__ void k(View v) {}", "v holds addresses"},
+      {"__global__ void k(float** rows) {}", "rows holds addresses"},
+      {"__device__ float* p; __global__ void k() { float x = *p; }", "reads the variable p"},
+      {"namespace a { __constant__ int c; } __global__ void k() { f(a::c); }", "in a namespace"},
+      {"__global__ void k(Vec<float, 4> v) {}", "the layout of Vec<float, 4> is not known"},
+      {"struct B { int on : 1; }; __global__ void k(B b) {}", "on is a bit-field"},
+      {"__global__ void k(const __grid_constant__ CUtensorMap a) {}", "with tensor_maps"},
+      {"template <class... Ts> __global__ void k(Ts... each) {}", "a pack of template"},
+      {"template <Order kOrder> __global__ void k() {}", "choose kOrder; give its arguments"},
+      {"\177ELF", "give the .cu file"},
+  };
+  for (const auto& [code, message] : cases) EXPECT_THAT(Starter("k.cu", code), HasSubstr(message));
+  EXPECT_THAT(Starter("k.ptx", ".version 8.0\n"), HasSubstr("give the .cu file"));
 }
 
 TEST(StarterTest, TypesThatGrowWithoutEndAreRefused) {
