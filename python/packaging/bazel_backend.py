@@ -17,7 +17,9 @@ from pathlib import Path
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
     if sys.platform != "linux" or sys.implementation.name != "cpython" or sysconfig.get_config_var("Py_GIL_DISABLED"):
         sys.exit("hone needs Linux, and a CPython that is not free-threaded")
-    environment = {**os.environ, "HONE_PYTHON_VERSION": f"3.{sys.version_info.minor}"}
+    # PATH is part of each action's key, so with pip's temporary folders in it, Bazel would reuse nothing.
+    path = ":".join(folder for folder in os.get_exec_path() if "/pip-build-env-" not in folder)
+    environment = {**os.environ, "PATH": path, "HONE_PYTHON_VERSION": f"3.{sys.version_info.minor}"}
     flags = shlex.split(os.environ.get("HONE_BUILD_FLAGS", ""))
     was_built_before = Path("bazel-out").exists()
     try:
