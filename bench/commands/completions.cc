@@ -45,7 +45,7 @@ local node='' word
 local -a flags children
 _hone_offers ''
 for word in "${(@)words[2,CURRENT-1]}"; do
-  (( ${${children%%:*}[(Ie)$word]} )) && node+=/$word && _hone_offers $node
+  (( ${${(@)children%%:*}[(Ie)$word]} )) && node+=/$word && _hone_offers $node
 done
 if [[ $PREFIX == -* ]]; then
   _describe flag flags
