@@ -139,6 +139,21 @@ void AddHints(SpaceData& space, std::vector<Expression> hints) {
   space.hints = std::move(hints);
 }
 
+std::optional<uint32_t> PositionOn(const SpaceData& space, size_t axis, const Value& value) {
+  // Most axes are a few integers, which are quicker to scan than a key is to make.
+  constexpr size_t kMostScanned = 32;
+  const std::vector<Value>& values = space.axes[axis].values;
+  if (const auto* wanted = value.get_if<int64_t>(); wanted && values.size() <= kMostScanned) {
+    for (uint32_t position = 0; position < values.size(); ++position) {
+      const auto* integer = values[position].get_if<int64_t>();
+      if (integer != nullptr && *integer == *wanted) return position;
+    }
+  }
+  const auto found = space.positions[axis].find(ValueKey(value));
+  if (found == space.positions[axis].end()) return std::nullopt;
+  return found->second;
+}
+
 Cell EvaluateAt(const SpaceData& space, const Expression& constraint, const Config& config) {
   return AxisFunction(space, constraint).Evaluate(config);
 }
@@ -273,9 +288,9 @@ std::optional<Config> Space::Find(const Bindings& config) const {
   for (size_t axis = 0; axis < found.size(); ++axis) {
     const auto value = config.find(axes()[axis].name);
     if (value == config.end()) return {};
-    const auto position = data_->positions[axis].find(ValueKey(value->second));
-    if (position == data_->positions[axis].end()) return {};
-    found[axis] = position->second;
+    const std::optional<uint32_t> position = PositionOn(*data_, axis, value->second);
+    if (!position) return {};
+    found[axis] = *position;
   }
   const auto met = [&](const Expression& constraint) {
     const Cell result = EvaluateAt(*data_, constraint, found);
