@@ -27,7 +27,7 @@ std::string TableText(const std::vector<ProbedType>& table) {
       {reinterpret_cast<const char*>(table.data()), table.size() * sizeof(ProbedType)});
 }
 
-bool ReadTable(std::string_view text, std::vector<ProbedType>& table) {
+bool ParseTable(std::string_view text, std::vector<ProbedType>& table) {
   std::string bytes;
   if (!absl::HexStringToBytes(text, &bytes) || bytes.size() % sizeof(ProbedType) != 0) return false;
   table.resize(bytes.size() / sizeof(ProbedType));
@@ -59,7 +59,7 @@ absl::StatusOr<CompiledKernel> CompiledKernel::Decode(const KernelSource& source
   if (uint32_t bytes = 0; absl::SimpleAtoi(lines[kSpills], &bytes)) kernel.spill_bytes = bytes;
   if (lines[kParameters] == kUnknown) return kernel;
   ProbedTypes& types = kernel.types.emplace();
-  if (!ReadTable(lines[kParameters], types.parameters) || !ReadTable(lines[kParts], types.parts)) {
+  if (!ParseTable(lines[kParameters], types.parameters) || !ParseTable(lines[kParts], types.parts)) {
     return foreign;
   }
   return kernel;

@@ -7,7 +7,7 @@
 namespace hone::cuda {
 namespace {
 
-absl::StatusOr<Driver> Open() {
+absl::StatusOr<Driver> OpenDriver() {
   SharedLibrary library("libcuda.so.1");
   if (!library.is_loaded()) return absl::NotFoundError("NVIDIA's driver is not installed");
   Driver driver;
@@ -58,7 +58,7 @@ absl::StatusCode CodeOf(CUresult result) {
 }  // namespace
 
 absl::StatusOr<const Driver*> Driver::Load() {
-  static const auto* const driver = new absl::StatusOr<Driver>(Open());
+  static const auto* const driver = new absl::StatusOr<Driver>(OpenDriver());
   if (!driver->ok()) return driver->status();
   return &**driver;
 }

@@ -11,7 +11,7 @@
 namespace hone {
 namespace {
 
-constexpr int kMaxDepth = 200;
+constexpr int kMaxExpansionDepth = 200;
 constexpr size_t kMaxTokens = 2'000'000;
 // A long token counts as several.
 constexpr size_t kBytesPerToken = 16;
@@ -148,9 +148,9 @@ absl::Status MacroTable::Charge(TokenSpan tokens) {
 }
 
 absl::StatusOr<Tokens> MacroTable::Expand(Tokens tokens, int depth) {
-  if (depth > kMaxDepth) {
+  if (depth > kMaxExpansionDepth) {
     return absl::InvalidArgumentError(
-        absl::StrCat("its macros' arguments are nested deeper than the limit of ", kMaxDepth));
+        absl::StrCat("its macros' arguments are nested deeper than the limit of ", kMaxExpansionDepth));
   }
   Tokens pending = std::move(tokens);
   std::ranges::reverse(pending);

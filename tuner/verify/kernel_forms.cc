@@ -15,8 +15,8 @@
 namespace hone {
 namespace {
 
-constexpr uint32_t kGroupSize = 128;  // The most that Vulkan guarantees.
-constexpr uint64_t kMostGroups = 8192;
+constexpr uint32_t kCopyGroupSize = 128;  // The most that Vulkan guarantees.
+constexpr uint64_t kMostCopyGroups = 8192;
 constexpr uint64_t kMaxRecordBufferBytes = (uint64_t{1} << 32) - 4;
 
 // Copies `count` runs of `width` bytes, which lie at a stride and an offset on either side. A field
@@ -45,7 +45,7 @@ struct Strided {
 
 LaunchCommand StridedCopy(const Kernel& kernel, uint32_t count, uint32_t width, const Strided& from,
                           const Strided& to) {
-  const uint64_t groups = std::min(kMostGroups, (to.view.size / 4 / kGroupSize) + 1);
+  const uint64_t groups = std::min(kMostCopyGroups, (to.view.size / 4 / kCopyGroupSize) + 1);
   return {&kernel,
           {static_cast<uint32_t>(groups), 1, 1},
           {Scalar::Of(count), Scalar::Of(width), Scalar::Of(from.stride), Scalar::Of(from.offset),
@@ -61,7 +61,7 @@ absl::StatusOr<std::unique_ptr<Kernel>> CompileStridedCopy(Device& device) {
                                              {"uint", "to_stride"},
                                              {"uint", "to_offset"}},
                                  .buffers = {{"uint", "from"}, {"uint", "to", /*is_written=*/true}},
-                                 .group_size = kGroupSize,
+                                 .group_size = kCopyGroupSize,
                                  .body = kStridedCopy};
   return device.Compile(kernel.SourceFor(device.info().adapter.api));
 }
