@@ -12,7 +12,9 @@ GCC_ONLY_FLAGS = {"-fno-canonical-system-headers"}
 
 def main() -> None:
     output_base = Path(bazel("info", "output_base").strip())
-    actions = json.loads(bazel("aquery", "--define=hone_unity=false", "--output=jsonproto", 'mnemonic("CppCompile", //...)'))["actions"]
+    actions = json.loads(bazel("aquery", "--define=hone_unity=false", "--output=jsonproto", 'mnemonic("CppCompile", //...)'))[
+        "actions"
+    ]
     generated = bazel("query", r'filter("(?<!_unity)\.(inc|h|cc)$", kind("generated file", //...))').split()
     if generated:
         bazel("build", *generated)

@@ -59,7 +59,8 @@ absl::StatusOr<CompiledKernel> CompiledKernel::Decode(const KernelSource& source
   if (uint32_t bytes = 0; absl::SimpleAtoi(lines[kSpills], &bytes)) kernel.spill_bytes = bytes;
   if (lines[kParameters] == kUnknown) return kernel;
   ProbedTypes& types = kernel.types.emplace();
-  if (!ParseTable(lines[kParameters], types.parameters) || !ParseTable(lines[kParts], types.parts)) {
+  if (!ParseTable(lines[kParameters], types.parameters) ||
+      !ParseTable(lines[kParts], types.parts)) {
     return foreign;
   }
   return kernel;

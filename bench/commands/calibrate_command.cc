@@ -52,7 +52,7 @@ struct CalibrateFlags {
 };
 
 // A plan for each value of one parameter.
-struct Table {
+struct ValueTable {
   std::string parameter;
   bool others_tuned;
   Calibration calibration;
@@ -110,7 +110,7 @@ absl::StatusOr<Calibration> VaryAlone(const Problem& problem, Device& device, Bi
   return calibration;
 }
 
-std::string Text(const Table& table) {
+std::string Text(const ValueTable& table) {
   const Trial& choice = table.calibration.choice.trial;
   const auto label = [&](const Value& value) {
     return absl::StrCat(table.parameter, "=", value.ToString());
@@ -137,7 +137,7 @@ std::string Text(const Table& table) {
   return text;
 }
 
-void WriteJson(JsonWriter& json, const Table& table) {
+void WriteJson(JsonWriter& json, const ValueTable& table) {
   const auto plan = [](JsonWriter& writer, const CalibratedPlan& one) { writer.Write(one.trial); };
   const auto gap = [](JsonWriter& writer, const auto& one) {
     writer.Object({{"reason", one.reason}, {"value", one.value}});
@@ -161,8 +161,8 @@ absl::Status RunCalibrate(CalibrateFlags flags) {
 
   std::string text = absl::StrCat(problem.name, " ", ToString(problem.shape), "\non ",
                                   Describe(device->info()), "\n");
-  std::vector<Table> tables;
-  const auto add = [&](Table table) {
+  std::vector<ValueTable> tables;
+  const auto add = [&](ValueTable table) {
     if (!flags.json) std::cout << Printable(std::exchange(text, "") + Text(table)) << std::flush;
     tables.push_back(std::move(table));
   };

@@ -20,13 +20,13 @@
 namespace hone {
 namespace {
 
-struct Flags : CacheFlags {
+struct ExportFlags : CacheFlags {
   std::string output;
   std::string format;
   std::string prefix = "hone";
 };
 
-absl::StatusOr<std::string> FormatOf(const Flags& flags) {
+absl::StatusOr<std::string> FormatOf(const ExportFlags& flags) {
   const auto ends = [&](std::string_view ending) {
     return absl::EndsWithIgnoreCase(flags.output, ending);
   };
@@ -47,7 +47,7 @@ void PrintNotes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) std::cerr << "Note: " << Printable(ForUser(note)) << "\n";
 }
 
-absl::StatusOr<std::string> HeaderText(const Flags& flags) {
+absl::StatusOr<std::string> HeaderText(const ExportFlags& flags) {
   HONE_ASSIGN_OR_RETURN(const ExportedEntries exported, EntriesToExport(flags));
   PrintNotes(exported.notes);
   if (exported.entries.empty()) {
@@ -60,7 +60,7 @@ absl::StatusOr<std::string> HeaderText(const Flags& flags) {
   return std::move(header.text);
 }
 
-absl::StatusOr<std::string> Text(const Flags& flags) {
+absl::StatusOr<std::string> Text(const ExportFlags& flags) {
   HONE_ASSIGN_OR_RETURN(const std::string format, FormatOf(flags));
   if (format == "header") return HeaderText(flags);
   if (format != "t4" && format != "csv") {
@@ -74,7 +74,7 @@ absl::StatusOr<std::string> Text(const Flags& flags) {
   return format == "t4" ? T4Text(runs.front()) : CsvText(runs.front());
 }
 
-absl::Status Export(const Flags& flags) {
+absl::Status Export(const ExportFlags& flags) {
   HONE_ASSIGN_OR_RETURN(const std::string text, Text(flags));
   return WriteOutput(flags.output, text, flags);
 }
@@ -82,7 +82,7 @@ absl::Status Export(const Flags& flags) {
 }  // namespace
 
 Subcommand ExportCommand() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ExportFlags>();
   return {"export",
           "Write decisions as a C header, or a run's trials as T4 or CSV",
           "bench export gemm H100 --output trials.csv",

@@ -18,6 +18,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "benchmark/benchmark.h"
+#include "hone/backends/cuda/cuda_backend.h"
 #include "hone/bench/suites/saxpy_host.h"
 #include "hone/c/objects.h"
 #include "hone/cache/cache_folder.h"
@@ -322,6 +323,14 @@ void WarmStart(benchmark::State& state, Api api) {
 }
 BENCHMARK_CAPTURE(WarmStart, opencl, Api::kOpenCl)->Iterations(7);
 BENCHMARK_CAPTURE(WarmStart, vulkan, Api::kVulkan)->Iterations(7);
+
+// CUDA has no driver for a CPU, so its want is no error.
+[[maybe_unused]] const bool kMeasuresCuda = [] {
+  if (CudaBackend().ListDevices().value_or(std::vector<DeviceInfo>()).empty()) return false;
+  benchmark::RegisterBenchmark("Launch/cuda", Launch, Api::kCuda)->Iterations(150);
+  benchmark::RegisterBenchmark("WarmStart/cuda", WarmStart, Api::kCuda)->Iterations(7);
+  return true;
+}();
 
 }  // namespace
 }  // namespace hone

@@ -5,9 +5,14 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include "absl/log/check.h"
+#include "hone/backends/cuda/compiler.h"
+#include "hone/backends/cuda/context.h"
+#include "hone/backends/cuda/cuda_backend.h"
+#include "hone/backends/linked/all_backends.h"
 #include "hone/backends/opencl/describe.h"
 #include "hone/backends/opencl/handles.h"
 #include "hone/backends/opencl/opencl_backend.h"
@@ -37,6 +42,51 @@ void main() {
   const uint i = gl_GlobalInvocationID.x;
   if (i < count) y[i] += a * x[i];
 })";
+
+constexpr char kCudaSource[] = R"(
+extern "C" __global__ void saxpy(unsigned count, float a, const float* x, float* y) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) y[i] += a * x[i];
+})";
+
+class CudaHost final : public SaxpyHost {
+ public:
+  explicit CudaHost(const DeviceInfo& info) {
+    driver_.cuDevicePrimaryCtxRetain(&context_, info.index);
+    driver_.cuCtxPushCurrent(context_);
+    driver_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING);
+    const std::string image =
+        cuda::Compile(info, {.code = Share(kCudaSource), .entry = "saxpy"}).value().image;
+    CUmodule module = nullptr;
+    CHECK_EQ(driver_.cuModuleLoadDataEx(&module, image.data(), 0, nullptr, nullptr), CUDA_SUCCESS);
+    driver_.cuModuleGetFunction(&function_, module, "saxpy");
+    for (BufferView* view : {&x, &y}) {
+      CUdeviceptr address = 0;
+      CHECK_EQ(driver_.cuMemAlloc(&address, kBytes), CUDA_SUCCESS);
+      *view = {cuda::AsPointer(address), 0, kBytes};
+    }
+  }
+
+  std::unique_ptr<Device> Adopt() override { return AdoptCudaDevice(context_, stream_).value(); }
+
+  void* Begin() override { return stream_; }
+
+  void LaunchByHand(void* stream, uint32_t count, float a) override {
+    std::array<void*, 4> parameters = {&count, &a, static_cast<void*>(&x.handle),
+                                       static_cast<void*>(&y.handle)};
+    CHECK_EQ(driver_.cuLaunchKernel(function_, (count + kGroup - 1) / kGroup, 1, 1, kGroup, 1, 1, 0,
+                                    static_cast<CUstream>(stream), parameters.data(), nullptr),
+             CUDA_SUCCESS);
+  }
+
+  void Finish() override { CHECK_EQ(driver_.cuStreamSynchronize(stream_), CUDA_SUCCESS); }
+
+ private:
+  const cuda::Driver& driver_ = *cuda::Driver::Load().value();
+  CUcontext context_ = nullptr;
+  CUstream stream_ = nullptr;
+  CUfunction function_ = nullptr;
+};
 
 class OpenClHost final : public SaxpyHost {
  public:
@@ -191,7 +241,8 @@ Problem SaxpyProblem() {
                         {.name = "x", .access = Access::kRead, .length = "n"},
                         {.name = "y", .access = Access::kReadWrite, .length = "n"}},
           .launches = {{.sources = {{Api::kOpenCl, {"saxpy.cl", Share(kOpenClSource)}},
-                                    {Api::kVulkan, {"saxpy.comp", Share(kGlslSource)}}},
+                                    {Api::kVulkan, {"saxpy.comp", Share(kGlslSource)}},
+                                    {Api::kCuda, {"saxpy.cu", Share(kCudaSource)}}},
                         .entry = "saxpy",
                         .local = {"GROUP"},
                         .groups = {"ceil_div(n, GROUP)"}}},
@@ -199,9 +250,9 @@ Problem SaxpyProblem() {
 }
 
 std::unique_ptr<SaxpyHost> SaxpyHost::Start(Api api) {
-  const Backend* backend = api == Api::kOpenCl ? &OpenClBackend() : &VulkanBackend();
-  const absl::StatusOr<DeviceInfo> best = SelectDevice({&backend, 1}, "");
+  const absl::StatusOr<DeviceInfo> best = SelectDevice(AllBackends(), ApiName(api));
   if (!best.ok()) return nullptr;
+  if (api == Api::kCuda) return std::make_unique<CudaHost>(*best);
   if (api == Api::kVulkan) return std::make_unique<VulkanHost>();
   return std::make_unique<OpenClHost>(opencl::AllDevices().value().at(best->index));
 }

@@ -8,7 +8,7 @@ namespace hone {
 namespace {
 
 // Those of the result's first kernel, as KTT's own exports take them.
-void ReadMeasurements(const Json& computation, Trial& trial) {
+void ReadComputation(const Json& computation, Trial& trial) {
   const auto add = [&](std::string_view name, const Json& json) {
     const std::optional<double> value = json.number();
     if (value && trial.measurements.size() < kMaxParameters)
@@ -47,7 +47,7 @@ absl::StatusOr<JsonEntry> ReadKttResult(const Json& result, double unit) {
   trial.measure_ms = std::max(0.0, trial.time_ms) + validation_ms;
   entry.overhead_ms =
       std::max(0.0, unit * NumberIn(result["TotalOverhead"]) - trial.compile_ms - validation_ms);
-  if (!computations.empty()) ReadMeasurements(computations.front(), trial);
+  if (!computations.empty()) ReadComputation(computations.front(), trial);
   return entry;
 }
 

@@ -149,8 +149,8 @@ absl::Status MacroTable::Charge(TokenSpan tokens) {
 
 absl::StatusOr<Tokens> MacroTable::Expand(Tokens tokens, int depth) {
   if (depth > kMaxExpansionDepth) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("its macros' arguments are nested deeper than the limit of ", kMaxExpansionDepth));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "its macros' arguments are nested deeper than the limit of ", kMaxExpansionDepth));
   }
   Tokens pending = std::move(tokens);
   std::ranges::reverse(pending);
