@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "hone/cache/recordings/csv.h"
 #include "hone/cache/recordings/csv_cell.h"
+#include "hone/cache/recordings/json_entry.h"
 #include "hone/cache/recordings/odd_rows.h"
 #include "hone/cache/recordings/time_unit.h"
 #include "hone/space/search_space.h"
@@ -33,8 +34,6 @@ constexpr LazyRE2 kLaunchSize = {R"((?i)(?:global|local) size(?: \d+)?)"};
 constexpr LazyRE2 kCounter = {
     R"(.*(?:\W|__).*|Power|Energy|ipc|(?:inst|flop|stall)_[a-z0-9_]+|)"
     R"([a-z0-9_]+_(?:utilization|transactions|throughput|efficiency|occupancy|hit_rate))"};
-
-absl::Status Invalid(std::string_view cause) { return absl::InvalidArgumentError(cause); }
 
 // The columns under one header.
 class Section {

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view kAxes = "XYZ";
 
-std::string Axis(std::string_view stem, size_t axis) {
+std::string AlongAxis(std::string_view stem, size_t axis) {
   return absl::StrCat(stem, kAxes.substr(axis, 1));
 }
 
@@ -25,7 +25,7 @@ std::vector<Expression> ReadSizes(const T1Field& sizes) {
   if (sizes) sizes.Required("X");
   std::vector<Expression> expressions;
   for (size_t axis = 0; axis < kAxes.size(); ++axis) {
-    const T1Field size = sizes[Axis("", axis)];
+    const T1Field size = sizes[AlongAxis("", axis)];
     expressions.push_back(size ? size.Formula() : Expression("1"));
   }
   return expressions;
@@ -47,7 +47,7 @@ Expression RoundedUpQuotient(std::string_view size, std::string_view divisor, co
 void UseKernelTunerSizes(const T1Field& kernel, LaunchSpec& launch) {
   const std::vector<std::string>& sizes = kernel.reading().problem_size;
   for (size_t axis = 0; axis < kAxes.size(); ++axis) {
-    const T1Field divisors = kernel[Axis("GridDiv", axis)];
+    const T1Field divisors = kernel[AlongAxis("GridDiv", axis)];
     std::string product;
     for (const T1Field& divisor : divisors.Items()) {
       absl::StrAppend(&product, product.empty() ? "" : " * ", "int(", divisor.Formula().text(),
@@ -68,8 +68,8 @@ void DefineKernelTunerMacros(const T1Reading& reading, const Source& source, Lau
   };
   define("kernel_tuner", "1");
   for (size_t axis = 0; axis < kAxes.size(); ++axis) {
-    define(absl::AsciiStrToLower(Axis("block_size_", axis)), launch.local[axis]);
-    define(absl::AsciiStrToLower(Axis("grid_size_", axis)), launch.groups[axis]);
+    define(absl::AsciiStrToLower(AlongAxis("block_size_", axis)), launch.local[axis]);
+    define(absl::AsciiStrToLower(AlongAxis("grid_size_", axis)), launch.groups[axis]);
   }
 }
 
@@ -124,7 +124,7 @@ LaunchSpec ReadLaunch(const T1Field& kernel, std::optional<Api> api) {
              (size_type.empty() ? api == Api::kOpenCl : size_type == "OpenCL")) {
     for (size_t axis = 0; axis < kAxes.size(); ++axis) {
       launch.groups[axis] = RoundedUpQuotient(launch.groups[axis].text(), launch.local[axis].text(),
-                                              kernel["GlobalSize"][Axis("", axis)]);
+                                              kernel["GlobalSize"][AlongAxis("", axis)]);
     }
   }
   if (const absl::StatusOr<Source> source = ReadKernelFile(kernel, api); source.ok()) {
