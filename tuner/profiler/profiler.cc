@@ -98,9 +98,12 @@ class Profiler::ProfileRun {
   absl::StatusOr<Outcome> Run(uint64_t workload_id) {
     if (request_.kind == Request::Kind::kControl) return RunControl();
     for (const Bindings& config : request_.configs) outcome_.trials.push_back({.config = config});
+    // Where threads compile side by side, the second makes the buffers while the first compiles.
+    const bool prepares_first =
+        request_.kind == Request::Kind::kMeasure && ++profiler_.measurements_begun_ == 2;
+    if (prepares_first) HONE_RETURN_IF_ERROR(Prepare(workload_id));
     if (!CompileAll() || request_.kind == Request::Kind::kCompile) return Conclude();
-    supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
-    HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
+    HONE_RETURN_IF_ERROR(Prepare(workload_id));
 
     turn_ = supervisor_.WaitForTurn(exclusive_, request_.kind == Request::Kind::kMeasure
                                                     ? executables_.front().Fingerprint()
@@ -121,6 +124,12 @@ class Profiler::ProfileRun {
   }
 
  private:
+  absl::Status Prepare(uint64_t workload_id) {
+    supervisor_.Begin(Phase::kPreparing, kHousekeepingTimeout);
+    HONE_ASSIGN_OR_RETURN(verifier_, profiler_.VerifierFor(request_, workload_id));
+    return absl::OkStatus();
+  }
+
   absl::Duration CompileTimeout() const {
     return profiler_.options_.timeout.value_or(kCompileTimeout);
   }

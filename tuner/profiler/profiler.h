@@ -1,6 +1,7 @@
 #ifndef HONE_TUNER_PROFILER_PROFILER_H_
 #define HONE_TUNER_PROFILER_PROFILER_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -80,6 +81,7 @@ class Profiler {
   SharedBlobs blobs_;
   const std::function<absl::Time()> now_;
   RecentKernels recent_kernels_;
+  std::atomic<int64_t> measurements_begun_ = 0;
 
   std::mutex testbed_mutex_;  // For the members up to the last. Taken first.
   std::unique_ptr<DeviceComparison> device_comparison_;
