@@ -17,6 +17,7 @@
 #include "hone/backends/cuda/nvrtc_library.h"
 #include "hone/backends/cuda/standard_headers.h"
 #include "hone/backends/source_text.h"
+#include "hone/backends/type_checks.h"
 #include "hone/util/status_macros.h"
 #include "re2/re2.h"
 
@@ -188,6 +189,12 @@ std::optional<uint32_t> SpillBytes(const std::string& log, const std::string& en
   return bytes;
 }
 
+// Such a name is mangled as _ZN, the namespaces, its length, itself and E.
+bool HasVariableInANamespace(const std::string& ptx, const std::string& name) {
+  return RE2::PartialMatch(ptx, absl::StrCat(R"(\.(?:const|global) [^;=]* _ZN\w+)", name.size(),
+                                             RE2::QuoteMeta(name), R"(E\b)"));
+}
+
 absl::StatusOr<CompiledKernel> CompileText(const DeviceInfo& device, const KernelSource& source) {
   HONE_ASSIGN_OR_RETURN(const Nvrtc* nvrtc, Nvrtc::Load(device.compiler_path));
   HONE_ASSIGN_OR_RETURN(const CompilerOptions options, CompilerOptions::Parse(source.options));
@@ -215,8 +222,17 @@ absl::StatusOr<CompiledKernel> CompileText(const DeviceInfo& device, const Kerne
                              .types = ReadProbe(ptx)};
     if (kernel.image.empty()) kernel.image = ptx;
     kernel.spill_bytes = SpillBytes(log, kernel.entry);
-    for (const std::string& variable : variables)
-      kernel.variables[variable] = program.LoweredName("&" + variable);
+    for (const std::string& name : SymbolNames(source)) {
+      if (std::ranges::count(variables, name) > 0) {
+        kernel.variables[name] = program.LoweredName("&" + name);
+      } else if (HasVariableInANamespace(ptx, name)) {
+        return ArgumentError(
+            {.name = name},
+            absl::StrCat(
+                "the variable lies in a namespace; name the argument in full, as in \"outer::",
+                name, "\""));
+      }
+    }
     return kernel;
   }
 }

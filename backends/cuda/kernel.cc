@@ -84,7 +84,8 @@ absl::Status CudaKernel::FindSymbols() {
     }
     // An #if may have left it out, or this kernel may take it as a parameter only.
     const bool is_in_text =
-        compiled_.types && Identifiers(WithoutComments(*source_.code)).contains(argument.name);
+        compiled_.types &&
+        Identifiers(WithoutComments(*source_.code)).contains(FunctionName(argument.name));
     if (is_in_text || signature_.symbols_are_parameters) continue;
     return ArgumentError(argument,
                          "the source has no __constant__ or __device__ variable of this name");

@@ -201,6 +201,17 @@ TEST_F(CudaCompilerTest, ASymbolIsCheckedAndIsAParameterOnlyIfThereAreEnough) {
               FailsWith("argument w: the kernel takes a buffer of float32"));
 }
 
+TEST_F(CudaCompilerTest, ASymbolInANamespaceMustBeNamedInFull) {
+  const auto compile = [&](const std::string& name) {
+    return cuda::Compile(
+        device_, Source("namespace fir { static __constant__ float w[8]; } __global__ void "
+                        "k(float* y) { *y = fir::w[1]; }",
+                        "k", {{.name = "y"}, {.name = name, .binding = {.is_symbol = true}}}));
+  };
+  EXPECT_THAT(compile("w"), FailsWith("argument w: the variable lies in a namespace"));
+  EXPECT_THAT(compile("fir::w").value().variables.at("fir::w"), HasSubstr("fir"));
+}
+
 TEST_F(CudaCompilerTest, SpillsAreCountedAndABinaryServesOnlyItsOwnArguments) {
   KernelSource source = Source(R"(__global__ void k(volatile float* x) {
       float held[64];

@@ -27,12 +27,12 @@ Problem Gemm(const Shape& shape) {
   return BuiltinProblem("gemm", {{"m", shape.m}, {"n", shape.n}, {"k", shape.k}}).value();
 }
 
-TEST(BuiltinTest, EveryNameLoadsForBothApisAndAnyOtherIsNotFound) {
+TEST(BuiltinTest, EveryNameLoadsForEveryApiAndAnyOtherIsNotFound) {
   EXPECT_THAT(BuiltinProblemNames(), testing::Contains("gemm"));
   for (const std::string& name : BuiltinProblemNames()) {
     ASSERT_OK_AND_ASSIGN(const Problem problem, BuiltinProblem(name));
     EXPECT_EQ(problem.name, name);
-    EXPECT_EQ(problem.Apis().size(), 2);
+    EXPECT_EQ(problem.Apis().size(), 3);
   }
   EXPECT_THAT(BuiltinProblem("gem"), FailsWith("did you mean gemm"));
 }
