@@ -83,6 +83,14 @@ std::vector<std::string> NvrtcPlaces(int major) {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"}) {
     add_prefix(Variable(variable));
   }
+  // hone's own wheel lies beside NVIDIA's, in an environment that need not be activated.
+  for (const fs::path& own :
+       {FileOf(reinterpret_cast<void*>(&NvrtcPlaces)), fs::path("/proc/self/exe")}) {
+    std::error_code ignored;
+    const fs::path folder = fs::canonical(own, ignored).parent_path();
+    if (!folder.empty())
+      AddMatches(absl::StrCat(folder.string(), "/{..,../..}/nvidia/*/lib/", name), files);
+  }
   files.push_back(name);
   for (const char* toolkit : {"/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda"})
     add_prefix(toolkit);

@@ -8,6 +8,13 @@
 
 namespace hone::cuda {
 
+// The library or program that holds the address, behind any links. Empty if that cannot be told.
+inline std::filesystem::path FileOf(const void* address) {
+  Dl_info info = {};
+  std::error_code ignored;
+  return dladdr(address, &info) == 0 ? "" : std::filesystem::canonical(info.dli_fname, ignored);
+}
+
 // A library that is loaded at run time, for good.
 class SharedLibrary {
  public:
@@ -25,13 +32,8 @@ class SharedLibrary {
   // A function that Find did not find, or nothing.
   const std::string& missing() const { return missing_; }
 
-  // Its file, behind any links. Find must have found something.
-  std::filesystem::path File() const {
-    Dl_info info = {};
-    std::error_code ignored;
-    return dladdr(any_address_, &info) == 0 ? ""
-                                            : std::filesystem::canonical(info.dli_fname, ignored);
-  }
+  // Find must have found something.
+  std::filesystem::path File() const { return FileOf(any_address_); }
 
  private:
   void* handle_;

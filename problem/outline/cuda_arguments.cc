@@ -30,7 +30,7 @@ TokenSpan TokensFrom(TokenSpan tokens, size_t at) {
   return tokens.subspan(at, std::min(kMostNearTokens, tokens.size() - at));
 }
 
-std::optional<CType> BuiltInType(const std::string& name) {
+std::optional<CType> CudaType(const std::string& name) {
   static constexpr LazyRE2 kOpaque = {"void|cuda(Texture|Surface)Object_t|CUtensorMap"};
   static constexpr LazyRE2 kNumbers = {
       "(?:__)?(?:nv_)?(u?(?:char|short|int|long)|half|bfloat16|float|double|bool)(?:long)?([1-4]?)"
@@ -71,7 +71,7 @@ std::optional<CType> BuiltInType(const std::string& name) {
   return CType::Numbers(type, lanes, size, std::min(size, alignment == "32" ? 32U : 16U));
 }
 
-constexpr CDialect kCudaCpp = {BuiltInType,
+constexpr CDialect kCudaCpp = {CudaType,
                                " constexpr inline mutable typename __constant__ __device__ "
                                "__grid_constant__ __managed__ __shared__ "};
 

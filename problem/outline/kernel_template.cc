@@ -68,8 +68,8 @@ TemplateParameter ReadParameter(TokenSpan tokens) {
   return parameter;
 }
 
-absl::StatusOr<std::vector<TemplateParameter>> ReadParameters(const KernelCode& code,
-                                                              std::string_view given) {
+absl::StatusOr<std::vector<TemplateParameter>> ReadTemplateParameters(const KernelCode& code,
+                                                                      std::string_view given) {
   HONE_ASSIGN_OR_RETURN(const Tokens list, InsideAngles(code.template_parameters()));
   HONE_ASSIGN_OR_RETURN(const Tokens given_list, InsideAngles(TokensOf(given)));
   const std::vector<TokenSpan> declared = SplitList(list);
@@ -110,8 +110,8 @@ std::optional<Knob> KnobOf(const TemplateParameter& parameter, const KernelCode&
   return knob;
 }
 
-absl::Status CheckNothingIsMissing(const std::vector<TemplateParameter>& parameters,
-                                   const KernelCode& code) {
+absl::Status CheckAllAreGiven(const std::vector<TemplateParameter>& parameters,
+                              const KernelCode& code) {
   std::vector<std::string> missing;
   std::vector<std::string> example;
   for (const TemplateParameter& parameter : parameters) {
@@ -151,8 +151,8 @@ absl::StatusOr<std::vector<TemplateType>> InstantiateKernel(const KernelCode& co
                                                             std::string_view given,
                                                             KernelOutline& outline) {
   HONE_ASSIGN_OR_RETURN(const std::vector<TemplateParameter> parameters,
-                        ReadParameters(code, given));
-  HONE_RETURN_IF_ERROR(CheckNothingIsMissing(parameters, code));
+                        ReadTemplateParameters(code, given));
+  HONE_RETURN_IF_ERROR(CheckAllAreGiven(parameters, code));
   std::vector<TemplateType> types;
   std::vector<std::string> arguments;
   std::map<std::string, std::string> earlier;

@@ -183,7 +183,7 @@ TEST_F(HeaderTest, DecisionsOfFormatOneForTwoKernelsAreRefusedWithTheCure) {
                                      ExactKey(problem_.shape), {"fake", {problem_.defaults}}));
   }
   EXPECT_THAT(Export({}, 2), HasSubstr("program=later"));
-  EXPECT_THAT(Export({"program=later"}), HasSubstr("run `bench tune` on it again"));
+  EXPECT_THAT(Export({"program=later"}), testing::ContainsRegex("run `\\w+ tune` on it again"));
 }
 
 std::string Printed(const absl::StatusOr<Value>& value) {

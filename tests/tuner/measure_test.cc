@@ -29,15 +29,27 @@ TEST(SamplingRuleTest, OneOutlierDoesNotEliminateTheLeader) {
 
 TEST(SamplingRuleTest, TheCloserALoserTheMoreSamplesItGets) {
   const auto launches = [](double time) {
-    SamplingRule rule(10, 0);
+    SamplingRule rule(0.1, 0);
     rule.AddFirstLaunch(time);
     int count = 2;
     while (rule.Add(time) == Outcome::kKeepSampling) ++count;
     return count;
   };
-  EXPECT_EQ(launches(1000), 2);
-  EXPECT_EQ(launches(20), 2);
-  EXPECT_EQ(launches(12), 3);
+  EXPECT_EQ(launches(10), 2);
+  EXPECT_EQ(launches(0.2), 2);
+  EXPECT_EQ(launches(0.12), 3);
+}
+
+TEST(SamplingRuleTest, TwoLongLaunchesSufficeOnlyIfTheyAgreeOnAQuietDevice) {
+  const auto after = [](double first, double second, double interference = 0) {
+    SamplingRule rule(first, /*resolution=*/0, interference);
+    rule.AddFirstLaunch(first);
+    return rule.Add(second);
+  };
+  EXPECT_EQ(after(3, 3.03), Outcome::kStable);
+  EXPECT_EQ(after(3, 3.1), Outcome::kKeepSampling);
+  EXPECT_EQ(after(0.3, 0.3), Outcome::kKeepSampling);
+  EXPECT_EQ(after(3, 3, /*interference=*/1), Outcome::kKeepSampling);
 }
 
 TEST(SamplingRuleTest, ALossThatInterferenceCouldExplainTakesMoreLaunches) {
