@@ -44,6 +44,8 @@ def hone_library(name, srcs = [], copts = [], **kwargs):
         srcs = _unity(name, srcs),
         include_prefix = "hone/" + native.package_name(),
         copts = _COPTS + copts,
+        # No shared library is made of it, since nothing loads one.
+        linkstatic = True,
         **kwargs
     )
 

@@ -135,7 +135,7 @@ class Limits(unittest.TestCase):
         ]:
             self.refuses("tune --device opencl p.toml", cause, text)
         self.refuses("tune gemm --shape m=99999999999999999999", "must be a whole number")
-        self.refuses("tune gemm --device (a{999}){999}", "is not opencl, vulkan, API:N or a pattern")
+        self.refuses("tune gemm --device (a{999}){999}", "is not opencl, vulkan, cuda, API:N or a pattern")
 
 
 if __name__ == "__main__":
