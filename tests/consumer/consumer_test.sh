@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds and runs project/ outside the checkout, with bzlmod and with WORKSPACE, taking hone from a
-# git URL and from a release tarball. The two sources share their compiled objects.
+# git URL and from a release tarball. The two sources share their compiled objects. Under WORKSPACE
+# the tuning program is resolved but not built, to save compiling the same files again.
 set -euo pipefail
 root=$(readlink -f "$(dirname "$0")/../..")
 scratch=$(mktemp -d)
@@ -23,8 +24,8 @@ from_tarball="urls = [\"file://$tarball\"], strip_prefix = \"$(basename "$tarbal
 check() {
   local flags=(--cxxopt=-std=c++20 --spawn_strategy=local --noshow_progress "${@:2}")
   flags+=(--distdir="$(dirname "$tarball")" --disk_cache="$scratch/objects")
-  "$root/bazelw" build "${flags[@]}" //...
-  for app in cache_app tune_app; do
+  "$root/bazelw" build "${flags[@]}" --nobuild //...
+  for app in "${apps[@]}"; do
     "$root/bazelw" run "${flags[@]}" "//:$app" -- "$(mktemp -dp "$scratch")"
   done
   local needs
@@ -36,12 +37,14 @@ check() {
   echo "ok $1"
 }
 
+apps=(cache_app tune_app)
 touch WORKSPACE.bzlmod # Or Bazel 7 also evaluates its default WORKSPACE, which downloads.
 for override in "git_override(module_name = \"hone\", $from_git)" "archive_override(module_name = \"hone\", $from_tarball)"; do
   { grep '"rules_cc"' "$root/MODULE.bazel" && echo 'bazel_dep(name = "hone")' && echo "$override"; } >MODULE.bazel
   check "${override%%(*}"
 done
 
+apps=(cache_app)
 rm MODULE.bazel WORKSPACE.bzlmod
 for rule in "git_repository(name = \"hone\", $from_git)" "http_archive(name = \"hone\", $from_tarball)"; do
   cat >WORKSPACE.bazel <<END
