@@ -12,28 +12,23 @@
 namespace hone::cuda {
 
 // cuda.h turns most of these names into those of their latest versions.
-#define HONE_CUDA_FUNCTIONS(F)                                                                     \
-  F(cuArray3DCreate)                                                                               \
-  F(cuArrayDestroy)                                                                                \
-  F(cuCtxGetCurrent)                                                                               \
-  F(cuCtxGetDevice)                                                                                \
-  F(cuCtxPopCurrent) F(cuCtxPushCurrent) F(cuDeviceGet) F(cuDeviceGetAttribute)                    \
-      F(cuDeviceGetCount) F(cuDeviceGetName) F(cuDeviceGetUuid) F(cuDevicePrimaryCtxRelease) F(    \
-          cuDevicePrimaryCtxRetain) F(cuDeviceTotalMem) F(cuDriverGetVersion) F(cuEventCreate)     \
-          F(cuEventDestroy) F(cuEventRecord) F(cuFuncGetAttribute) F(cuFuncGetName) F(             \
-              cuFuncGetParamInfo) F(cuFuncSetAttribute) F(cuGetErrorName) F(cuGetErrorString)      \
-              F(cuInit) F(cuLaunchKernel) F(cuLaunchKernelEx) F(cuMemAlloc) F(cuMemFree) F(        \
-                  cuMemFreeHost) F(cuMemHostAlloc) F(cuMemcpy3DAsync) F(cuMemcpyDtoDAsync)         \
-                  F(cuMemcpyDtoHAsync) F(cuMemcpyHtoDAsync) F(cuMemsetD32Async) F(cuMemsetD8Async) \
-                      F(cuModuleEnumerateFunctions) F(cuModuleGetFunction)                         \
-                          F(cuModuleGetFunctionCount) F(cuModuleGetGlobal) F(cuModuleLoadDataEx)   \
-                              F(cuModuleUnload) F(cuOccupancyMaxActiveBlocksPerMultiprocessor)     \
-                                  F(cuOccupancyMaxActiveClusters) F(cuStreamCreate)                \
-                                      F(cuStreamDestroy) F(cuStreamIsCapturing) F(cuStreamQuery)   \
-                                          F(cuStreamSynchronize) F(cuSurfObjectCreate)             \
-                                              F(cuSurfObjectDestroy) F(cuTensorMapEncodeTiled)     \
-                                                  F(cuTexObjectCreate) F(cuTexObjectDestroy)       \
-                                                      F(cuThreadExchangeStreamCaptureMode)
+// clang-format off
+#define HONE_CUDA_FUNCTIONS(F) \
+  F(cuArray3DCreate) F(cuArrayDestroy) F(cuCtxGetCurrent) F(cuCtxGetDevice) F(cuCtxPopCurrent) \
+  F(cuCtxPushCurrent) F(cuDeviceGet) F(cuDeviceGetAttribute) F(cuDeviceGetCount) \
+  F(cuDeviceGetName) F(cuDeviceGetUuid) F(cuDevicePrimaryCtxRelease) F(cuDevicePrimaryCtxRetain) \
+  F(cuDeviceTotalMem) F(cuDriverGetVersion) F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) \
+  F(cuFuncGetAttribute) F(cuFuncGetName) F(cuFuncGetParamInfo) F(cuFuncSetAttribute) \
+  F(cuGetErrorName) F(cuGetErrorString) F(cuInit) F(cuLaunchKernel) F(cuLaunchKernelEx) \
+  F(cuMemAlloc) F(cuMemFree) F(cuMemFreeHost) F(cuMemHostAlloc) F(cuMemcpy3DAsync) \
+  F(cuMemcpyDtoDAsync) F(cuMemcpyDtoHAsync) F(cuMemcpyHtoDAsync) F(cuMemsetD32Async) \
+  F(cuMemsetD8Async) F(cuModuleEnumerateFunctions) F(cuModuleGetFunction) \
+  F(cuModuleGetFunctionCount) F(cuModuleGetGlobal) F(cuModuleLoadDataEx) F(cuModuleUnload) \
+  F(cuOccupancyMaxActiveBlocksPerMultiprocessor) F(cuOccupancyMaxActiveClusters) \
+  F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamIsCapturing) F(cuStreamQuery) \
+  F(cuStreamSynchronize) F(cuSurfObjectCreate) F(cuSurfObjectDestroy) F(cuTensorMapEncodeTiled) \
+  F(cuTexObjectCreate) F(cuTexObjectDestroy) F(cuThreadExchangeStreamCaptureMode)
+// clang-format on
 
 // NVIDIA's driver, loaded for good.
 struct Driver {

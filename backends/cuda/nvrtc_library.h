@@ -11,13 +11,12 @@
 
 namespace hone::cuda {
 
-#define HONE_NVRTC_FUNCTIONS(F)                                                                  \
-  F(nvrtcAddNameExpression)                                                                      \
-  F(nvrtcCompileProgram)                                                                         \
-  F(nvrtcCreateProgram)                                                                          \
-  F(nvrtcDestroyProgram)                                                                         \
+// clang-format off
+#define HONE_NVRTC_FUNCTIONS(F) \
+  F(nvrtcAddNameExpression) F(nvrtcCompileProgram) F(nvrtcCreateProgram) F(nvrtcDestroyProgram) \
   F(nvrtcGetCUBIN) F(nvrtcGetCUBINSize) F(nvrtcGetLoweredName) F(nvrtcGetPTX) F(nvrtcGetPTXSize) \
-      F(nvrtcGetProgramLog) F(nvrtcGetProgramLogSize) F(nvrtcVersion)
+  F(nvrtcGetProgramLog) F(nvrtcGetProgramLogSize) F(nvrtcVersion)
+// clang-format on
 
 // NVIDIA's run-time compiler, loaded for good.
 struct Nvrtc {

@@ -46,8 +46,8 @@ absl::Status CompilerProcess::Start() {
   std::string flag(kCompilerFlag);
   const std::array<char*, 3> arguments = {program_invocation_name, flag.data(), nullptr};
   // It stays in the worker's process group, so that whatever ends the worker ends it too.
-  const int error =
-      posix_spawn(&pid_, kThisProgram.data(), &actions, nullptr, arguments.data(), environ);
+  const int error = posix_spawn(&pid_, std::string(kThisProgram).c_str(), &actions, nullptr,
+                                arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     pid_ = 0;
